@@ -1,0 +1,50 @@
+"""Where users' data lives, and how it is written so that a crash leaves nothing half-done."""
+
+import os
+import secrets
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+OWNER_ONLY = 0o700
+
+
+def home() -> Path:
+    chosen = os.environ.get("DOWNWIND_HOME")
+    return Path(chosen).expanduser() if chosen else user_data_path("downwind", appauthor=False)
+
+
+def private_folder(name: str) -> Path:
+    """A folder of the data folder, made on first use, that only this user can enter."""
+    home().mkdir(OWNER_ONLY, parents=True, exist_ok=True)
+    folder = home() / name
+    folder.mkdir(OWNER_ONLY, exist_ok=True)
+    return folder
+
+
+def write_synced(path: Path, content: bytes | memoryview) -> None:
+    """Create a file that only this user can read, and wait until it is on the disk."""
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename in this folder survive a power cut. Windows can't open a folder, and logs renames itself."""
+    if os.name != "nt":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Readers see the old file or the new one, never a part."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        write_synced(draft, text.encode())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

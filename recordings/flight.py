@@ -1,0 +1,51 @@
+"""A whole flight, whether it was recorded, imported or read back from the logbook."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from recordings.manifest import Manifest, Origin, StreamEntry
+from recordings.marks import Event, Label
+from recordings.streams import Stream
+
+
+@dataclass(frozen=True, eq=False)
+class Flight:
+    """All times are seconds from the flight's first sample."""
+
+    manifest: Manifest
+    streams: Mapping[str, Stream]
+    labels: Sequence[Label] = ()
+    events: Sequence[Event] = ()
+    folder: Path | None = None  # None for a log that has been read but not imported
+
+    @property
+    def id(self) -> str:
+        return self.manifest.id
+
+    @property
+    def pilot(self) -> str | None:
+        return self.manifest.origin.pilot
+
+    @property
+    def duration_s(self) -> float:
+        return self.manifest.duration_s
+
+    @property
+    def simulated(self) -> bool:
+        return self.manifest.origin.simulated
+
+    def __repr__(self) -> str:
+        return f"<Flight {self.id}: {self.duration_s:.0f} s of {', '.join(self.streams)}>"
+
+
+def describe(origin: Origin, streams: Mapping[str, Stream], fingerprint: str) -> Manifest:
+    """The manifest of a new flight. Its id sorts by date and ends in the fingerprint that makes it unique."""
+    when = f"{datetime.fromisoformat(origin.started_at):%Y%m%d-%H%M}" if origin.started_at else "undated"
+    return Manifest(
+        id=f"{when}-{fingerprint}",
+        duration_s=max((float(s.time_s[-1]) for s in streams.values() if len(s.time_s)), default=0.0),
+        origin=origin,
+        streams={name: StreamEntry(s.kind, len(s.time_s), s.simulated) for name, s in streams.items()},
+    )

@@ -1,0 +1,246 @@
+"""The CSV logs of Garmin G1000 and G3X avionics."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from recordings.errors import DownwindError
+from recordings.importers.dates import read_days, seconds_of_day, utc_offset_s
+from recordings.importers.row_clock import row_order, steady_times
+from recordings.importers.table import Header, decimal_mark, numbers, open_table, plain
+from recordings.kinds import AIRCRAFT
+from recordings.magnetic import variation_deg
+from recordings.manifest import Origin
+from recordings.streams import Flags, Floats, Stream
+from recordings.units import M_PER_FT, MPS_PER_KT
+
+Cells: TypeAlias = Mapping[str, Sequence[str]]
+
+# Columns differ by aircraft and software. The first name that a log has is used.
+CHANNELS = {
+    "latitude_deg": ("Latitude",),
+    "longitude_deg": ("Longitude",),
+    "altitude_ft": ("AltMSL", "AltGPS"),
+    "indicated_altitude_ft": ("AltB", "AltInd"),
+    "airspeed_kt": ("IAS",),
+    "true_airspeed_kt": ("TAS",),
+    "ground_speed_kt": ("GndSpd",),
+    "vertical_speed_fpm": ("VSpd",),
+    "pitch_deg": ("Pitch",),
+    "roll_deg": ("Roll",),
+    "heading_deg": ("HDG",),
+    "track_deg": ("TRK",),
+    "normal_g": ("NormAc",),
+    "lateral_g": ("LatAc",),
+    "localizer_fsd": ("HCDI",),
+    "glide_slope_fsd": ("VCDI",),
+    "wind_from_deg": ("WndDr",),
+    "wind_kt": ("WndSpd",),
+}
+CONTEXT = {
+    "date": ("Lcl Date",),
+    "time": ("Lcl Time",),
+    "utc_offset": ("UTCOfst",),
+    "utc_time": ("UTC Time",),
+    "week_s": ("GPS Time of Week",),
+    "fix": ("GPSfix",),
+    "autopilot": ("AfcsOn", "Autopilot State"),
+    "nav_source": ("HSIS", "NavSrc"),
+    "nav_scale": ("HAL", "Horizontal CDI Scale"),
+}
+TO_PILOT_UNITS = {
+    "mph": 0.44704 / MPS_PER_KT,
+    "kph": 1 / 3.6 / MPS_PER_KT,
+    "kmh": 1 / 3.6 / MPS_PER_KT,
+    "m": 1 / M_PER_FT,
+    "mt": 1 / M_PER_FT,
+    "mtmsl": 1 / M_PER_FT,
+    "mpm": 1 / M_PER_FT,
+    "mmin": 1 / M_PER_FT,
+    "msec": 60 / M_PER_FT,
+}
+# A G1000 gives its GPS alarm limit in metres, 556 or less on an approach. A G3X names the scale.
+APPROACH_SCALE = r"(556|185|[1-9]\d)([.,]0*)?$|l|apr"
+DAY_S = 86400
+VARIATION_EVERY_ROWS = 1200
+
+
+def read_garmin(path: Path, day_first: bool | None) -> tuple[Origin, Stream]:
+    with open_table(path, required=("lcldate", "lcltime")) as table:
+        if table is None:
+            raise DownwindError(_why_not_a_log(path))
+        header = table.header
+        indexes = _column_indexes(header)
+        cells = dict(zip(indexes, table.columns(list(indexes.values())), strict=True))
+    _require_path_columns(path, cells)
+    if day_first is None and header.separator == ";":
+        day_first = True  # as in the countries whose spreadsheets save with semicolons
+
+    stamps_s, remarks = _stamps(path, cells, day_first)
+    dated = np.flatnonzero(np.isfinite(stamps_s))
+    rows = dated[row_order(stamps_s[dated])].tolist()
+    cells = {name: tuple(column[row] for row in rows) for name, column in cells.items()}
+    channels, unreadable = _channels(header, indexes, cells)
+    fixes = np.flatnonzero(np.isfinite(channels["latitude_deg"]))
+    if not len(fixes):
+        raise DownwindError(f"{path} has no GPS position in any row: the avionics never had a fix. Try the next log.")
+
+    time_s = steady_times(stamps_s[rows], int(fixes[0]))
+    start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=round(time_s[0]))
+    is_g3x = "utc_time" in cells
+    _turn_to_true(channels, ["heading_deg"] if is_g3x else ["heading_deg", "track_deg"], start.date())
+    started_at = None if remarks else start.isoformat()
+    remarks += [f"{count} cells of {name} are not numbers, and count as missing." for name, count in unreadable]
+    origin = Origin(None, "garmin", started_at, _airframe(header), remarks=tuple(remarks))
+    return origin, Stream.from_columns(AIRCRAFT, time_s - time_s[0], channels)
+
+
+def _why_not_a_log(path: Path) -> str:
+    if path.stat().st_size == 0:
+        return f"{path} is empty. Copy the log again from the data_log folder of the avionics' card."
+    return (
+        f"{path} is not a Garmin G1000 or G3X log: no row near its top names the columns Lcl Date and Lcl Time. "
+        "Use a file from the data_log folder of the avionics' card; from a spreadsheet, save it as CSV UTF-8."
+    )
+
+
+def _require_path_columns(path: Path, cells: Cells) -> None:
+    altitude = "indicated_altitude_ft" if "indicated_altitude_ft" in cells else "altitude_ft"
+    for channel in ("latitude_deg", "longitude_deg", altitude):
+        if channel not in cells:
+            raise DownwindError(
+                f"{path} has no {' or '.join(CHANNELS[channel])} column, so the flight can't be followed. "
+                "Use the log as the avionics wrote it."
+            )
+
+
+def _descriptions(header: Header) -> list[str]:
+    """The row above the names: units on a G1000, and long names with units in brackets on a G3X."""
+    return header.above[-1] if header.above else []
+
+
+def _column_indexes(header: Header) -> dict[str, int]:
+    # Many G3X columns have only a long name.
+    by_name = {plain(text.partition("(")[0]): index for index, text in enumerate(_descriptions(header))}
+    by_name |= {plain(name): index for index, name in reversed(list(enumerate(header.names)))}
+    return {
+        ours: found[0]
+        for ours, theirs in (CHANNELS | CONTEXT).items()
+        if (found := [by_name[plain(name)] for name in theirs if plain(name) in by_name])
+    }
+
+
+def _stamps(path: Path, cells: Cells, day_first: bool | None) -> tuple[Floats, list[str]]:
+    """Unix seconds for each row, NaN for one with no date, and why the wall clock is in doubt if it is."""
+    of_day_s = seconds_of_day(cells["time"])
+    offset_s = _utc_offsets(cells, of_day_s)
+    weekday = _local_weekday(cells, offset_s)
+    days = read_days(
+        set(cells["date"]), day_first, lambda day: f"{day:%y%m%d}" in path.name or day.isoweekday() == weekday
+    )
+    midnight_s = {text: (day - date(1970, 1, 1)).days * DAY_S for text, day in days.by_text.items()}
+    stamps_s = np.array([midnight_s.get(text) for text in cells["date"]], dtype=float) + of_day_s
+
+    filled = [row for row, text in enumerate(cells["time"]) if any(map(str.isdigit, text))]
+    if not filled:
+        raise DownwindError(f"{path} has a header but no dated rows: nothing was logged. Try the next log.")
+    unread = [row for row in filled if np.isnan(stamps_s[row]) and cells["date"][row].strip()]
+    if len(unread) > max(1, len(filled) // 50) or np.isnan(stamps_s).all():
+        row = (unread or filled)[0]
+        raise DownwindError(
+            f"{path}, data row {row + 1}: can't read '{cells['date'][row].strip()[:30]}' and "
+            f"'{cells['time'][row].strip()[:30]}' as a date and a time with seconds. "
+            "Save them like 2026-03-27 and 15:28:21."
+        )
+    doubts = []
+    if not days.certain:
+        doubts.append(
+            f"The date {min(days.by_text).strip()} could have its day or its month first, so the flight is "
+            "undated. Import it with --day-first or --month-first."
+        )
+    if offset_s is None:
+        doubts.append("The log's UTC offset can't be read, so the flight is undated.")
+    return stamps_s - (0 if offset_s is None else offset_s), doubts
+
+
+def _utc_offsets(cells: Cells, of_day_s: Floats) -> Floats | None:
+    """Row by row, because a pilot may change the zone in flight."""
+    texts = cells.get("utc_offset", [""] * len(of_day_s))
+    by_text = {text: utc_offset_s(text) for text in set(texts)}
+    offset_s = np.array([by_text[text] for text in texts], dtype=float)
+    if np.isnan(offset_s).all() and "utc_time" in cells:
+        # A spreadsheet takes -07:00 for a formula, and saves an error in its place.
+        offset_s = (of_day_s - seconds_of_day(cells["utc_time"]) + DAY_S / 2) % DAY_S - DAY_S / 2
+    known = np.flatnonzero(np.isfinite(offset_s))
+    if not len(known):
+        return None
+    nearest: Floats = offset_s[known[np.searchsorted(known, np.arange(len(offset_s))).clip(max=len(known) - 1)]]
+    return nearest
+
+
+def _local_weekday(cells: Cells, offset_s: Floats | None) -> int | None:
+    """From a G3X's seconds since Sunday began."""
+    match = re.match(r"\s*(\d{1,6})([.,]\d\d?)?\s*$", "".join(cells.get("week_s", ())[-1:]))
+    if not match or offset_s is None:
+        return None
+    return int((int(match[1]) + offset_s[-1]) // DAY_S - 1) % 7 + 1
+
+
+def _channels(
+    header: Header, indexes: Mapping[str, int], cells: Cells
+) -> tuple[dict[str, Floats], list[tuple[str, int]]]:
+    decimal = decimal_mark(cells["latitude_deg"])
+    units = dict(enumerate(plain(text.rpartition("(")[2]) for text in _descriptions(header)))
+    channels, unreadable = {}, []
+    for channel in CHANNELS:
+        values, count = numbers(cells.get(channel, [""] * len(cells["time"])), decimal)
+        if channel in indexes:
+            values *= TO_PILOT_UNITS.get(units.get(indexes[channel], ""), 1.0)
+        channels[channel] = values
+        if count:
+            unreadable.append((header.names[indexes[channel]].strip(), count))
+
+    latitude, longitude = channels["latitude_deg"], channels["longitude_deg"]
+    on_earth = (np.abs(latitude) <= 90) & (np.abs(longitude) <= 180) & ((latitude != 0) | (longitude != 0))
+    for channel in ("latitude_deg", "longitude_deg", "altitude_ft", "ground_speed_kt", "track_deg"):
+        channels[channel][~on_earth | _matches(cells, "fix", r"no\s*(soln|fix)")] = np.nan
+
+    # Level flight reads 0 on a G1000 and 1 on a G3X.
+    load = channels["normal_g"][np.isfinite(channels["normal_g"])]
+    if len(load) and np.median(load) < 0.5:
+        channels["normal_g"] += 1
+    # The same needles show en-route and VNAV guidance, whose full scale means something else.
+    on_approach = _matches(cells, "nav_source", "nav|loc|ils") | _matches(cells, "nav_scale", APPROACH_SCALE)
+    guided = on_approach & np.isfinite(channels["glide_slope_fsd"])
+    channels["glide_slope_fsd"][~guided] = np.nan
+    channels["localizer_fsd"] = np.where(guided, -channels["localizer_fsd"], np.nan)  # needle right: we are left
+    channels["wind_from_deg"] %= 360
+    if "autopilot" in cells:
+        channels["autopilot"] = _matches(cells, "autopilot", r"(1([.,]0*)?|true|ap)$|ap[ /]").astype(float)
+    return channels, unreadable
+
+
+def _matches(cells: Cells, name: str, pattern: str) -> Flags:
+    texts = cells.get(name, [""] * len(cells["time"]))
+    verdicts = {text: bool(re.match(pattern, text.strip(), re.IGNORECASE)) for text in set(texts)}
+    return np.array([verdicts[text] for text in texts], dtype=bool)
+
+
+def _turn_to_true(channels: dict[str, Floats], magnetic: Sequence[str], day: date) -> None:
+    """The log's own MagVar column is no help: its sign is east on a G1000 and west on a G3X."""
+    latitude, longitude = channels["latitude_deg"], channels["longitude_deg"]
+    fixes = np.flatnonzero(np.isfinite(latitude))
+    rows = np.append(fixes[:-1:VARIATION_EVERY_ROWS], fixes[-1])
+    variation = [variation_deg(float(latitude[row]), float(longitude[row]), day) for row in rows]
+    for channel in magnetic:
+        channels[channel] = (channels[channel] + np.interp(np.arange(len(latitude)), rows, variation)) % 360
+
+
+def _airframe(header: Header) -> str | None:
+    cells = (cell for row in header.above for cell in row)
+    match = re.search(r'airframe_name\s*=\s*"*([^",;\n]+)', "\n".join(cells), re.IGNORECASE)
+    return "".join(filter(str.isprintable, match[1])).strip()[:80] if match else None

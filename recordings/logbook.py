@@ -1,0 +1,57 @@
+"""Finding flights in the user's data folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from recordings.errors import DownwindError
+from recordings.files import home
+from recordings.manifest import Manifest, read_manifest
+
+LAST = "last"
+
+
+@dataclass(frozen=True)
+class Listing:
+    flights: list[Manifest]  # oldest first
+    unreadable: list[str]  # a message for each folder that would not open
+
+
+def folders() -> list[Path]:
+    return [path for path in (home() / "flights").glob("[!.]*") if path.is_dir()]
+
+
+def list_flights(pilot: str | None = None) -> Listing:
+    flights, unreadable = [], []
+    for folder in folders():
+        try:
+            manifest = read_manifest(folder)
+        except (DownwindError, OSError) as error:
+            unreadable.append(str(error))
+        else:
+            if pilot is None or manifest.origin.pilot == pilot:
+                flights.append(manifest)
+    return Listing(sorted(flights, key=lambda flight: (flight.origin.started_at or "", flight.id)), unreadable)
+
+
+def same_flight(flight_id: str) -> Path | None:
+    """The stored flight with this id's fingerprint: the same log, even if this copy has lost its date."""
+    fingerprint = flight_id.rpartition("-")[2]
+    return next((home() / "flights").glob(f"[!.]*-{fingerprint}"), None)
+
+
+def find(name: str) -> Path:
+    """The folder of the flight with this id, or whose id alone starts or ends so. `last` is the last added."""
+    stored = folders()
+    if name.lower() == LAST and stored:
+        return max(
+            stored,
+            key=lambda folder: max((f.stat().st_mtime_ns for f in folder.glob("*.parquet")), default=0),
+        )
+    part = name.strip().lower()
+    matches = sorted(f for f in stored if part and (f.name.startswith(part) or f.name.endswith(part)))
+    if len(matches) > 1:
+        examples = ", ".join(folder.name for folder in matches[:3])
+        raise DownwindError(f"'{name}' fits {len(matches)} flights, such as {examples}. Give more of the id.")
+    if not matches:
+        raise DownwindError(f"There is no flight, folder or file called '{name}'. `downwind flights` lists the ids.")
+    return matches[0]

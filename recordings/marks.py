@@ -1,0 +1,47 @@
+"""Labels, which cover a stretch of a flight, and events, which happen at an instant."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+LabelValue: TypeAlias = str | int | float
+
+# The label on stretches in which nobody was flying. Its value says why: paused, replay, reset or no-data.
+INTERRUPTION = "interruption"
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    value: LabelValue
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    time_s: float
+    detail: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class LabelChange:
+    """How labels are recorded live, so that a flight which is cut short still has them. None ends one."""
+
+    name: str
+    time_s: float
+    value: LabelValue | None
+
+
+def labels_from(changes: Iterable[LabelChange], duration_s: float) -> tuple[Label, ...]:
+    """Each value holds until the next change of that name, or to the end of the flight."""
+    labels = []
+    next_change_s: dict[str, float] = {}
+    for change in sorted(changes, key=lambda change: change.time_s)[::-1]:
+        start_s = min(max(change.time_s, 0.0), duration_s)
+        end_s = next_change_s.get(change.name, duration_s)
+        if change.value is not None and (end_s > start_s or duration_s == 0):
+            labels.append(Label(change.name, change.value, start_s, end_s))
+        next_change_s[change.name] = start_s
+    return tuple(reversed(labels))

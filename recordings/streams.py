@@ -1,0 +1,43 @@
+"""Samples on the flight's clock."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recordings.kinds import KINDS
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """`values` has a row for each of `time_s` and a column for each of `channels`. NaN is a missing value."""
+
+    kind: str
+    time_s: Floats
+    values: Floats
+    channels: tuple[str, ...]
+    simulated: bool = False  # made by the virtual pilot
+
+    @classmethod
+    def from_columns(
+        cls, kind: str, time_s: Floats, columns: Mapping[str, Floats], *, simulated: bool = False
+    ) -> "Stream":
+        """A stream of those columns that hold anything at all."""
+        present = {name: column for name, column in columns.items() if not np.isnan(column).all()}
+        values = np.empty((len(time_s), len(present)), KINDS[kind].dtype, order="F")
+        for index, column in enumerate(present.values()):
+            values[:, index] = column
+        return cls(kind, time_s, values, tuple(present), simulated)
+
+    def __contains__(self, channel: str) -> bool:
+        return channel in self.channels
+
+    def __getitem__(self, channel: str) -> Floats:
+        if channel not in self.channels:
+            raise KeyError(f"This stream has no '{channel}'. It has: {', '.join(self.channels)}.")
+        return self.values[:, self.channels.index(channel)]

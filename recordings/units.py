@@ -1,0 +1,27 @@
+"""Conversions to the units that pilots use, which are the only ones past a boundary."""
+
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from recordings.streams import Floats
+
+Angle = TypeVar("Angle", float, "Floats")
+
+M_PER_FT = 0.3048
+FT_PER_NM = 1852 / M_PER_FT
+FT_PER_SM = 5280.0
+FPS_PER_KT = FT_PER_NM / 3600
+MPS_PER_KT = 1852 / 3600
+GRAVITY_FPS2 = 32.174
+
+
+def signed_deg(angle_deg: Angle) -> Angle:
+    """The same direction between -180 and 180, so that right is positive."""
+    return (angle_deg + 180.0) % 360.0 - 180.0
+
+
+def clock_text(time_s: float) -> str:
+    """06:12, or 1:06:12 past the hour."""
+    minutes, seconds = divmod(max(0, int(time_s)), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes:02}:{seconds:02}"
