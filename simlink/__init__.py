@@ -1,0 +1,1 @@
+"""Everything live: simulators, the lesson runner, the recorder and the virtual pilot."""

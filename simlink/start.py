@@ -1,0 +1,30 @@
+"""Where each task begins."""
+
+import math
+
+from recordings.units import FPS_PER_KT, FT_PER_NM
+from scenarios.briefing import Briefing
+from scenarios.glide_path import GLIDE_SLOPE, path_height_ft
+from simlink.simulator import Placement
+
+LINED_UP_FT = 150  # from the start of the paving
+APPROACH_FLAPS = 0.33
+
+
+def starting_place(briefing: Briefing) -> Placement:
+    runway = briefing.runway
+    if briefing.task == "circuit":
+        return Placement(*runway.position(LINED_UP_FT - runway.displaced_ft), runway.course_deg)
+
+    along_ft = runway.aiming_point_ft - briefing.ils_distance_nm * FT_PER_NM
+    height_ft = path_height_ft(runway, along_ft)
+    speed_kt = briefing.aircraft.speeds.ils_kt
+    head_kt, cross_kt = briefing.weather.wind_at(height_ft).components_kt(runway.course_deg)
+    return Placement(
+        *runway.position(along_ft),
+        heading_deg=(runway.course_deg + math.degrees(math.atan2(cross_kt, speed_kt))) % 360,
+        height_ft=height_ft,
+        airspeed_kt=speed_kt,
+        vertical_speed_fpm=-(speed_kt - head_kt) * FPS_PER_KT * 60 * GLIDE_SLOPE,
+        flaps=APPROACH_FLAPS,
+    )

@@ -1,0 +1,1 @@
+"""Whole jobs, which commands and screens call."""
