@@ -1,1 +1,1 @@
-"""."""
+"""Flight in, results out."""

@@ -1,0 +1,49 @@
+"""What an assessor is, and what it is allowed to see."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from assessors.results import Result
+from recordings.corrections import Corrections, read_corrections
+from recordings.flight import Flight
+from recordings.marks import INTERRUPTION, Label
+from recordings.streams import Stream
+from scenarios.aircraft import AircraftProfile, load_profile, profile_for
+from scenarios.briefing import Briefing
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A whole flight, or a window of one. The labels that say what was planted (leg, skill, lapse) are not here."""
+
+    streams: Mapping[str, Stream]
+    interruptions: Sequence[Label]
+    source: str
+    aircraft: str | None
+    profile: AircraftProfile | None
+    briefing: Briefing | None
+    corrections: Corrections
+
+    @classmethod
+    def of(cls, flight: Flight) -> "Evidence":
+        origin, corrections = flight.manifest.origin, read_corrections(flight.folder)
+        briefing = Briefing.model_validate(origin.briefing) if origin.briefing else None
+        if corrections.aircraft:
+            profile: AircraftProfile | None = load_profile(corrections.aircraft)
+        else:
+            profile = briefing.aircraft if briefing else profile_for(origin.aircraft)
+        interruptions = [label for label in flight.labels if label.name == INTERRUPTION]
+        return cls(flight.streams, interruptions, origin.source, origin.aircraft, profile, briefing, corrections)
+
+
+class NotApplicableError(Exception):
+    """This flight has nothing for the assessor. The message says what would."""
+
+
+@dataclass(frozen=True)
+class Assessor:
+    name: str  # of its result in an assessment, too
+    assess: Callable[[Evidence, Mapping[str, Result]], Result]
+    streams: tuple[str, ...]
+    earlier: tuple[str, ...] = ()  # the assessors whose results it is given
+    look_back_s: float | None = None  # how much of a live flight it needs; None is the whole flight

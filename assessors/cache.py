@@ -1,0 +1,45 @@
+"""Results are kept beside a flight, under a key of all that they depend on. Deleting them loses nothing."""
+
+import hashlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from assessors.assessment import Assessment
+from assessors.base import Evidence
+from assessors.pipeline import run_assessors
+from recordings.files import home, replace_text
+from recordings.flight import Flight
+
+RESULTS_FILE = "results.cache"
+
+
+def assess(flight: Flight) -> Assessment:
+    evidence = Evidence.of(flight)
+    if flight.folder is None or flight.folder.resolve().parent != (home() / "flights").resolve():
+        return run_assessors(flight.manifest, evidence)
+    path, key = flight.folder / RESULTS_FILE, _key(flight, evidence)
+    with suppress(OSError, ValueError):
+        stored_key, _, results = path.read_text(encoding="utf-8").partition("\n")
+        if stored_key == key:
+            return Assessment.model_validate_json(results)
+    assessment = run_assessors(flight.manifest, evidence)
+    if all(status.status != "failed" for status in assessment.assessors.values()):
+        with suppress(OSError):  # a full or read-only disk costs only time
+            replace_text(path, f"{key}\n{assessment.model_dump_json()}")
+    return assessment
+
+
+def _key(flight: Flight, evidence: Evidence) -> str:
+    parts = (_code_digest(), flight.manifest, evidence.corrections, evidence.profile)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+@cache
+def _code_digest() -> str:
+    """Stands for the product's version, and changes between releases too."""
+    root, digest = Path(__file__).parent.parent, hashlib.sha256()
+    for package in ("assessors", "scenarios", "recordings"):
+        for path in sorted((root / package).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

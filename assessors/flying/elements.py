@@ -1,0 +1,67 @@
+"""The elements that are graded: how much each counts, and what an instructor would say of it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Element:
+    name: str
+    weight: float  # ours; the standards only pass or fail
+    when_low: str
+    when_high: str | None = None  # None where the advice is the same
+
+    def advice(self, *, high: bool) -> str:
+        return self.when_high if high and self.when_high else self.when_low
+
+
+TAKE_OFF_CENTRELINE = Element("take-off centreline", 0.5, "Look to the far end and keep straight with your feet.")
+CLIMB_SPEED = Element(
+    "climb speed",
+    1.5,
+    "Lower the nose a little, hold that attitude against the horizon, and trim.",
+    "Raise the nose to the climb attitude, hold it against the horizon, and trim.",
+)
+CIRCUIT_HEIGHT = Element(
+    "circuit height",
+    2,
+    "Set the level attitude, trim, and bring the altimeter back into your scan.",
+    "Begin the level-off earlier: attitude, power, trim. Then keep the altimeter in your scan.",
+)
+CIRCUIT_SPEED = Element("circuit speed", 1.5, "Set a known downwind power as you level off, and trim for it.")
+CIRCUIT_BANK = Element("bank in the circuit", 1, "Start the turn earlier, allow for the wind, and keep to 30° of bank.")
+APPROACH_SPEED = Element(
+    "approach speed",
+    3,
+    "Add power and lower the nose at the first knot lost. If the speed does not come back, go around.",
+    "Slow down and take flap earlier, so that the speed is set and trimmed by the gate. If it is not, go around.",
+)
+SINK_RATE = Element("sink rate on final", 1.5, "Lose the height earlier. If it needs a dive below the gate, go around.")
+GLIDE_PATH = Element(
+    "glide path",
+    1.5,
+    "Add power until the runway's picture is right again. Do not drag it in under the path.",
+    "Start down earlier on base, and keep the aiming point still in the windscreen.",
+)
+FINAL_CENTRELINE = Element("centreline on final", 1, "Judge the turn for the wind, then crab to hold the centreline.")
+WINGS_LEVEL = Element("wings level on short final", 1, "Be lined up by 300 ft. If you still need a turn, go around.")
+LOCALIZER = Element("localizer", 3, "Find the heading that stops the needle, and correct in steps of 5° or less.")
+GLIDE_SLOPE = Element("glide slope", 3, "Set the rate of descent for your ground speed, and correct in small steps.")
+ILS_SPEED = Element(
+    "speed on the instrument approach", 2, "Set a known power, trim, and keep the airspeed in your scan."
+)
+TOUCHDOWN_POINT = Element(
+    "touchdown point",
+    1.5,
+    "Keep the aiming point still in the windscreen, and carry the power to the flare.",
+    "Cross the threshold on speed and close the throttle in the flare. If you float, go around.",
+)
+TOUCHDOWN_SINK = Element("sink at touchdown", 1, "Look to the far end in the flare, and keep easing back as it sinks.")
+TOUCHDOWN_ALIGNMENT = Element("alignment at touchdown", 0.75, "Straighten with rudder, and hold the upwind wing down.")
+LANDING_CENTRELINE = Element("landing centreline", 1, "Stop the drift with aileron, and keep flying it on the ground.")
+
+# What a lesson of each kind must show for its grade to cover the whole standard.
+_LANDING = (TOUCHDOWN_POINT, TOUCHDOWN_SINK, TOUCHDOWN_ALIGNMENT, LANDING_CENTRELINE)
+EXPECTED = {
+    "circuit": (CLIMB_SPEED, CIRCUIT_HEIGHT, CIRCUIT_SPEED, APPROACH_SPEED, SINK_RATE, GLIDE_PATH, *_LANDING),
+    "ils": (LOCALIZER, GLIDE_SLOPE, ILS_SPEED, SINK_RATE),
+}

@@ -1,0 +1,57 @@
+"""Joins the legs of one visit after another into a timeline with no overlaps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from assessors.base import Evidence
+from assessors.flying.approach import instrument_part
+from assessors.flying.legs import Arrival, arrival_legs, crosswind_leg, departure_legs
+from assessors.flying.scorecard import times_of
+from assessors.flying.visits import Visit
+from scenarios.legs import Leg
+
+
+@dataclass(frozen=True)
+class Approach:
+    visit: Visit
+    arrival: Arrival
+    instrument: slice | None
+
+
+def timeline(evidence: Evidence, visits: list[Visit]) -> tuple[list[Approach], list[tuple[Leg, float, float]]]:
+    approaches: list[Approach] = []
+    spans: list[tuple[Leg, float, float]] = []
+    for visit in visits:
+        track = visit.track
+        if visit.outcome != "take-off":
+            since = int(np.searchsorted(track.time_s, spans[-1][2])) if spans else 0
+            if since >= visit.index:
+                # A flight that never turns: its departure becomes its final at the top of the climb.
+                since = int(np.argmax(visit.height_ft[: visit.index + 1]))
+            approaches.append(_approach(evidence, visit, since))
+            for leg, span in approaches[-1].arrival.legs.items():
+                _append(spans, leg, *times_of(track, span))
+        if visit.outcome in ("take-off", "go-around"):
+            for leg, span in departure_legs(visit).items():
+                # A touch-and-go turns from landing to take-off where it is slowest.
+                slowest = span.start + int(np.argmin(track.ground_speed_kt[visit.roll])) * (leg == Leg.TAKE_OFF)
+                _append(spans, leg, *times_of(track, slice(slowest, span.stop)))
+    return approaches, [span for span in spans if span[2] > span[1]]
+
+
+def _approach(evidence: Evidence, visit: Visit, since: int) -> Approach:
+    arrival = arrival_legs(visit, since)
+    if instrument := instrument_part(evidence, visit, arrival):
+        # Whatever came before it was vectors or a procedure, and not a circuit.
+        legs: dict[Leg, slice] = {leg: span for leg, span in arrival.legs.items() if leg in (Leg.FINAL, Leg.LANDING)}
+        return Approach(visit, Arrival(legs, None), instrument)
+    if since and (crosswind := crosswind_leg(visit, since, arrival)):
+        arrival = Arrival({Leg.CROSSWIND: crosswind} | arrival.legs, arrival.direction)
+    return Approach(visit, arrival, None)
+
+
+def _append(spans: list[tuple[Leg, float, float]], leg: Leg, start_s: float, end_s: float) -> None:
+    if spans and spans[-1][2] > start_s:
+        spans[-1] = (*spans[-1][:2], start_s)
+    spans.append((leg, start_s, end_s))

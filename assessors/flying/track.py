@@ -1,0 +1,167 @@
+"""The aircraft stream, cleaned and cut into stretches of unbroken flight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from assessors.series import filled, rate, smoothed
+from recordings.marks import Label
+from recordings.quality import is_dead, without_spikes
+from recordings.streams import Flags, Floats, Stream
+from recordings.units import FPS_PER_KT, FT_PER_NM, signed_deg
+
+LONGEST_GAP_S = 30
+FASTEST_KT = 1500  # anything quicker between two samples was moved, not flown
+POSITION_SPIKE_DEG = 0.005
+SPIKES = {"altitude_ft": 200, "indicated_altitude_ft": 200, "airspeed_kt": 30, "ground_speed_kt": 30}
+# A flag, or a needle that a simulator holds in the centre, may be constant and still true.
+MAY_BE_CONSTANT = ("on_ground", "autopilot", "crashed", "engine_running", "gear", "flaps", "visibility_sm", "wind_kt")
+SHORTEST_SAMPLES = 5
+_SERIES = ("weight_s", "altimeter_ft", "altitude_ft", "ground_speed_kt", "course_deg", "climb_fpm", "airspeed_kt")
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    time_s: Floats  # the flight's clock, for saying when
+    flown_s: Floats  # without pauses, for measuring rates and durations
+    channels: dict[str, Floats]
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    def __getitem__(self, channel: str) -> Floats:
+        return self.channels[channel] if channel in self.channels else np.full(len(self), np.nan)
+
+    def part(self, span: slice) -> "Track":
+        """A view, so that work on one circuit costs the same however long the flight is."""
+        part = Track(self.time_s[span], self.flown_s[span], {name: x[span] for name, x in self.channels.items()})
+        # Worked out on the whole track, so that a part has no edge effects and no other choice of channel.
+        vars(part).update({name: getattr(self, name)[span] for name in _SERIES})
+        vars(part).update(step_s=self.step_s, altimeter_channel=self.altimeter_channel)
+        return part
+
+    @property
+    def is_exact(self) -> bool:
+        """Only a simulator knows when the wheels are down, and its instruments have no errors."""
+        return "on_ground" in self.channels
+
+    def index_at(self, index: int, later_s: float) -> int:
+        return min(len(self) - 1, int(np.searchsorted(self.flown_s, self.flown_s[index] + later_s)))
+
+    def seconds(self, start: int, stop: int) -> float:
+        return float(self.flown_s[min(stop, len(self) - 1)] - self.flown_s[min(start, len(self) - 1)])
+
+    def position(self, index: int) -> tuple[float, float]:
+        return float(self["latitude_deg"][index]), float(self["longitude_deg"][index])
+
+    @cached_property
+    def step_s(self) -> float:
+        return float(np.median(np.diff(self.flown_s)))
+
+    @cached_property
+    def weight_s(self) -> Floats:
+        """The time that each sample stands for. One beside a gap does not stand for the gap."""
+        weights: Floats = np.minimum(np.gradient(self.flown_s), 2 * self.step_s)
+        return weights
+
+    @cached_property
+    def altimeter_channel(self) -> str:
+        """Heights are judged on what the pilot was shown, where that was logged."""
+        shown = np.isfinite(self["indicated_altitude_ft"]).mean() > 0.5
+        return "indicated_altitude_ft" if shown else "altitude_ft"
+
+    @cached_property
+    def altimeter_ft(self) -> Floats:
+        return filled(self.flown_s, self[self.altimeter_channel])
+
+    @cached_property
+    def altitude_ft(self) -> Floats:
+        """For finding the ground, GPS is better: an altimeter dips in ground effect, and jumps when it is set."""
+        geometric = np.isfinite(self["altitude_ft"]).mean() > 0.5
+        return filled(self.flown_s, self["altitude_ft"]) if geometric else self.altimeter_ft
+
+    @cached_property
+    def _steps_ft(self) -> tuple[Floats, Floats]:
+        return _steps_ft(self["latitude_deg"], self["longitude_deg"])
+
+    @cached_property
+    def distance_ft(self) -> Floats:
+        return np.cumsum(np.hypot(*self._steps_ft))
+
+    @cached_property
+    def ground_speed_kt(self) -> Floats:
+        # A log's own figure is better than one from positions with whole-second stamps.
+        logged = self["ground_speed_kt"]
+        return np.where(logged >= 0, logged, rate(self.flown_s, self.distance_ft, 4) / FPS_PER_KT)
+
+    @cached_property
+    def course_deg(self) -> Floats:
+        """The true track, unwrapped so that whole turns add up."""
+        north, east = (rate(self.flown_s, np.cumsum(step), 2) for step in self._steps_ft)
+        moving = np.hypot(north, east) > 5
+        if not moving.any():
+            return np.zeros(len(self))
+        course = np.degrees(np.unwrap(np.arctan2(east[moving], north[moving])))
+        return np.interp(self.flown_s, self.flown_s[moving], course)
+
+    @cached_property
+    def climb_fpm(self) -> Floats:
+        return rate(self.flown_s, self.altitude_ft, 4) * 60
+
+    @cached_property
+    def airspeed_kt(self) -> Floats:
+        """Without the flicker of gusts, which no examiner would count."""
+        logged = self["airspeed_kt"]
+        return smoothed(self.flown_s, np.where(logged >= 0, logged, np.nan), 2)
+
+    @cached_property
+    def flying_speed_kt(self) -> Floats:
+        """For telling flying from rolling, where ground speed will do if it must. Never for grading."""
+        return self.airspeed_kt if np.isfinite(self.airspeed_kt).mean() > 0.5 else self.ground_speed_kt
+
+    @cached_property
+    def hand_flown(self) -> Flags:
+        return ~(self["autopilot"] > 0.5)
+
+
+def _steps_ft(latitude_deg: Floats, longitude_deg: Floats) -> tuple[Floats, Floats]:
+    """North and east from each sample's predecessor, on WGS84."""
+    curvature = 1 - 0.00669438 * np.sin(np.radians(latitude_deg)) ** 2
+    per_deg_ft = 60.1077 * FT_PER_NM / np.sqrt(curvature)
+    north = np.diff(latitude_deg, prepend=latitude_deg[0]) * per_deg_ft * 0.99330562 / curvature
+    east = signed_deg(np.diff(longitude_deg, prepend=longitude_deg[0])) * per_deg_ft * np.cos(np.radians(latitude_deg))
+    return north, east
+
+
+def tracks_of(stream: Stream, interruptions: Sequence[Label]) -> list[Track]:
+    """None at all if the stream does not say where the aircraft was."""
+    channels = {name: stream[name] for name in stream.channels if name in MAY_BE_CONSTANT or not is_dead(stream[name])}
+    if "latitude_deg" not in stream or "longitude_deg" not in stream:
+        return []
+    for name in ("latitude_deg", "longitude_deg"):
+        channels[name] = without_spikes(stream[name], POSITION_SPIKE_DEG)
+    for name in SPIKES.keys() & channels.keys():
+        channels[name] = without_spikes(channels[name], SPIKES[name])
+
+    clock_s = filled(stream.time_s, channels.get("sim_time_s", stream.time_s))
+    placed = np.isfinite(channels["latitude_deg"] + channels["longitude_deg"])
+    keep = placed & (np.diff(clock_s, prepend=np.nan) != 0)
+    if not keep.any():
+        return []
+    time_s, clock_s = stream.time_s[keep], clock_s[keep]
+    channels = {name: values[keep] for name, values in channels.items()}
+
+    step_s = np.diff(clock_s)
+    moved_ft = np.hypot(*_steps_ft(channels["latitude_deg"], channels["longitude_deg"]))[1:]
+    broken = (step_s < 0) | (step_s > LONGEST_GAP_S) | (moved_ft > FASTEST_KT * FPS_PER_KT * np.maximum(step_s, 0.5))
+    resets = np.searchsorted(time_s, [label.start_s - 1e-6 for label in interruptions if label.value == "reset"])
+    cuts = sorted({0, len(time_s), *(np.flatnonzero(broken) + 1).tolist(), *resets.tolist()})
+    tracks = [
+        Track(time_s[start:stop], clock_s[start:stop], {name: values[start:stop] for name, values in channels.items()})
+        for start, stop in pairwise(cuts)
+        if stop - start >= SHORTEST_SAMPLES
+    ]
+    return [track for track in tracks if np.isfinite(track.altitude_ft).all() and np.isfinite(track.altimeter_ft).all()]

@@ -1,0 +1,36 @@
+"""What every assessor returns. Times are seconds on the flight's clock."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from recordings.units import clock_text
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Finding(Record):
+    start_s: float
+    end_s: float
+    phase: str
+    topic: str  # findings on one topic are one thing to fix
+    evidence: str  # the value, the limit and the limit's source
+    advice: str
+    severity: float  # about 1 for a limit just broken; 100 and more for what ends a check ride
+    channel: str | None = None  # the trace that shows it
+
+    @property
+    def text(self) -> str:
+        return f"{clock_text(self.start_s)}, {self.phase}: {self.evidence}"
+
+
+class Result(Record):
+    findings: tuple[Finding, ...] = ()
+
+
+class Status(Record):
+    status: Literal["ok", "skipped", "failed"]
+    reason: str | None = None
+    trained_on: Literal["people", "simulated-flights", "simulated-people"] | None = None

@@ -1,0 +1,66 @@
+"""Small operations on unevenly sampled series. Windows are in seconds, never in samples."""
+
+import numpy as np
+
+from recordings.streams import Flags, Floats
+
+
+def runs(flags: Flags) -> list[tuple[int, int]]:
+    """Start and stop (exclusive) of each stretch that is true."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def first(flags: Flags, start: int, stop: int) -> int:
+    """The first true index in the range, or `stop`."""
+    found = np.flatnonzero(flags[start:stop])
+    return start + int(found[0]) if len(found) else stop
+
+
+def after_last(flags: Flags, start: int, stop: int) -> int:
+    """The index after the last true one in the range, or `start`."""
+    found = np.flatnonzero(flags[start:stop])
+    return start + int(found[-1]) + 1 if len(found) else start
+
+
+def median(values: Floats) -> float:
+    """Of the known values; NaN if there are none."""
+    known = values[np.isfinite(values)]
+    return float(np.median(known)) if len(known) else np.nan
+
+
+def smoothed(time_s: Floats, values: Floats, window_s: float) -> Floats:
+    """A centred mean. What is missing stays missing."""
+    known = np.isfinite(values)
+    sums, counts = (np.concatenate(([0], np.cumsum(x))) for x in (np.where(known, values, 0), known))
+    low, high = np.searchsorted(time_s, time_s - window_s / 2), np.searchsorted(time_s, time_s + window_s / 2, "right")
+    return np.where(known, (sums[high] - sums[low]) / np.maximum(counts[high] - counts[low], 1), np.nan)
+
+
+def rate(time_s: Floats, values: Floats, window_s: float) -> Floats:
+    """Change each second, across a centred window."""
+    before, after = np.maximum(time_s - window_s / 2, time_s[0]), np.minimum(time_s + window_s / 2, time_s[-1])
+    rates: Floats = (np.interp(after, time_s, values) - np.interp(before, time_s, values)) / (after - before)
+    return rates
+
+
+def filled(time_s: Floats, values: Floats) -> Floats:
+    known = np.isfinite(values)
+    return np.interp(time_s, time_s[known], values[known]) if known.any() else values
+
+
+def turning_points(values: Floats, swing: float) -> list[int]:
+    """Peaks and valleys in turn, each at least `swing` from the next."""
+    levels = values.tolist()
+    points: list[int] = []
+    low = high = 0
+    rising: bool | None = None
+    for index, level in enumerate(levels):
+        low, high = index if level < levels[low] else low, index if level > levels[high] else high
+        if rising is not True and level > levels[low] + swing:
+            points.append(low)
+            rising, high = True, index
+        elif rising is not False and level < levels[high] - swing:
+            points.append(high)
+            rising, low = False, index
+    return [*points, high if rising else low]
