@@ -1,1 +1,26 @@
-"""."""
+"""Downwind: fly a lesson, record it on one clock, and say what went wrong, when and why."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from recordings.errors import DownwindError
+
+if TYPE_CHECKING:
+    from assessors.assessment import Assessment
+    from recordings.flight import Flight
+
+__all__ = ["DownwindError", "assess", "open"]
+
+
+def open(flight: "str | PathLike[str]") -> "Flight":
+    """Open a flight by its id, its folder or a log file. `streams[name]` has `time_s`, `values` and `channels`."""
+    from workflows.logbook import open_flight
+
+    return open_flight(flight)
+
+
+def assess(flight: "Flight | str | PathLike[str]") -> "Assessment":
+    """The flight's `grade`, `landings`, `maneuvers` and `findings`. `to_json()` gives what `--json` prints."""
+    from workflows.debrief import debrief
+
+    return debrief(open(flight) if isinstance(flight, str | PathLike) else flight).assessment

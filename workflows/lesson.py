@@ -52,7 +52,7 @@ class Progress:
     state: AircraftState
 
 
-DEMO = LessonRequest("circuit", level=3, pilot="demo", virtual="average", seed=4)
+DEMO = LessonRequest("circuit", level=2, pilot="demo", virtual="novice", seed=2)
 
 
 def fly_lesson(

@@ -1,0 +1,52 @@
+"""The command line."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from downwind.commands import catalogue, flying, logbook, results
+from downwind.commands.shared import has_terminal, note
+from recordings.errors import DownwindError
+from workflows.logbook import recover_interrupted
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (flying.demo, flying.fly, logbook.flights, results.assess, results.debrief, results.correct):
+    app.command()(command)
+app.command("import")(logbook.import_)
+for listing in (catalogue.lessons, catalogue.aircraft):
+    app.command()(listing)
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Fly a lesson, record it, and debrief it. With no command, open the logbook."""
+    if version:
+        from importlib.metadata import version as installed
+
+        print(f"downwind {installed('downwind')}")
+        raise typer.Exit
+    for message in recover_interrupted():
+        note(message)
+    if context.invoked_subcommand is None:
+        if has_terminal():
+            from tui.app import DownwindApp
+
+            DownwindApp().run()
+        else:
+            logbook.flights()
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a Windows pipe can't carry every character
+    try:
+        app(prog_name="downwind")
+    except DownwindError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename or 'the system'}: {error.strerror or error}.")

@@ -1,0 +1,66 @@
+"""Options and output that several commands have in common."""
+
+import json
+import shutil
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from recordings.flight import Flight
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+FlightName = Annotated[
+    str,
+    typer.Argument(metavar="FLIGHT", help="A flight's id (or its start or end, or 'last'), its folder, or a log file."),
+]
+Pilot = Annotated[str | None, typer.Option(metavar="ID", help="The pilot's id: a pseudonym of your choice.")]
+
+# Whichever of these the system has.
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def show_results(flight: "Flight", *, as_json: bool, interactive: bool) -> None:
+    from tui.summary import summary
+    from workflows.debrief import debrief
+
+    ready = debrief(flight)
+    if as_json:
+        print_json(ready.assessment.to_json())
+    elif interactive and has_terminal():
+        from tui.app import DownwindApp
+
+        DownwindApp(ready).run()
+    else:
+        print(summary(ready.assessment, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None))
+    if all(status.status == "failed" for status in ready.assessment.assessors.values()):
+        raise typer.Exit(1)
+
+
+@contextmanager
+def stop_request() -> Iterator[Event]:
+    """Ctrl-C asks a flight to end, so that it is saved and the simulator is put back."""
+    stop = Event()
+    handlers = {number: signal.signal(number, lambda *_: stop.set()) for number in STOP_SIGNALS}
+    try:
+        yield stop
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
