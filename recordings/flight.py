@@ -1,7 +1,7 @@
 """A whole flight, whether it was recorded, imported or read back from the logbook."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -19,6 +19,7 @@ class Flight:
     labels: Sequence[Label] = ()
     events: Sequence[Event] = ()
     folder: Path | None = None  # None for a log that has been read but not imported
+    attachments: Mapping[str, Path] = field(default_factory=dict)  # video files, by their names in the folder
 
     @property
     def id(self) -> str:
@@ -40,6 +41,10 @@ class Flight:
         return f"<Flight {self.id}: {self.duration_s:.0f} s of {', '.join(self.streams)}>"
 
 
+def entry_for(stream: Stream) -> StreamEntry:
+    return StreamEntry(stream.kind, len(stream.time_s), stream.simulated, stream.rate_hz, dict(stream.about))
+
+
 def describe(origin: Origin, streams: Mapping[str, Stream], fingerprint: str) -> Manifest:
     """The manifest of a new flight. Its id sorts by date and ends in the fingerprint that makes it unique."""
     when = f"{datetime.fromisoformat(origin.started_at):%Y%m%d-%H%M}" if origin.started_at else "undated"
@@ -47,5 +52,5 @@ def describe(origin: Origin, streams: Mapping[str, Stream], fingerprint: str) ->
         id=f"{when}-{fingerprint}",
         duration_s=max((float(s.time_s[-1]) for s in streams.values() if len(s.time_s)), default=0.0),
         origin=origin,
-        streams={name: StreamEntry(s.kind, len(s.time_s), s.simulated) for name, s in streams.items()},
+        streams={name: entry_for(s) for name, s in streams.items()},
     )

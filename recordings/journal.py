@@ -73,6 +73,11 @@ class Journal:
         for source, sequence, crc, content in self._database.execute("SELECT * FROM entries ORDER BY rowid"):
             yield Entry(source, sequence, content) if zlib.crc32(content) == crc else None
 
+    def declarations(self) -> list[Entry]:
+        """What a recorder must know to take over from another."""
+        query = "SELECT source, sequence, content FROM entries WHERE substr(content, 1, 1) = x'44' ORDER BY rowid"
+        return [Entry(*row) for row in self._database.execute(query)]
+
     def close(self) -> None:
         self._database.close()
 

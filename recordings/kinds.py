@@ -48,13 +48,47 @@ class AircraftState(NamedTuple):
 
 @dataclass(frozen=True)
 class Kind:
-    channels: tuple[str, ...]
-    dtype: str
+    """Either it has `channels`, of which a stream holds any, or the device names them and all are in `unit`."""
 
+    channels: tuple[str, ...] = ()
+    unit: str | None = None
+    dtype: str = "float32"
+    regular: bool = True  # sampled at a steady rate
+
+
+GAZE_CHANNELS = (
+    "x_deg",  # from straight ahead; right and up are positive
+    "y_deg",
+    "screen_x",  # 0 to 1 from the top left of the simulator's screen
+    "screen_y",
+    "scene_x_px",  # in the scene camera of a pair of glasses, which is not mapped to the panel
+    "scene_y_px",
+    "pupil_left_mm",
+    "pupil_right_mm",
+    "pupil_left_px",  # where the tracker knows no scale
+    "pupil_right_px",
+    "eye_open_left",  # 0 to 1
+    "eye_open_right",
+)
 
 AIRCRAFT = "aircraft"
+VIDEO = "video"
 
 KINDS = {
     # Longitude needs double precision: single has steps of up to 5 ft.
-    AIRCRAFT: Kind(AircraftState._fields, "float64"),
+    AIRCRAFT: Kind(AircraftState._fields, dtype="float64"),
+    "eeg": Kind(unit="uV"),
+    "ecg": Kind(unit="mV"),
+    "emg": Kind(unit="mV"),
+    "eda": Kind(unit="uS"),
+    "respiration": Kind(unit="a.u."),
+    "pulse": Kind(unit="a.u."),  # a photoplethysmogram
+    "beats": Kind(("interval_ms",), regular=False),  # a sample at each beat, with the time since the one before
+    "heart_rate": Kind(("heart_rate_bpm",), regular=False),
+    "gaze": Kind(GAZE_CHANNELS),  # NaN is lost tracking
+    "head": Kind(("yaw_deg", "pitch_deg", "roll_deg", "x_mm", "y_mm", "z_mm")),  # the pilot's right, up and forward
+    "acceleration": Kind(unit="g"),
+    "temperature": Kind(unit="degC"),
+    VIDEO: Kind(("frame",), dtype="float64"),  # the number of each frame in the video file that has the stream's name
+    "other": Kind(unit="a.u."),  # anything else, as the device gave it
 }

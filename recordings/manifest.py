@@ -31,6 +31,8 @@ class StreamEntry:
     kind: str
     samples: int
     simulated: bool
+    rate_hz: float | None = None
+    about: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

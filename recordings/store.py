@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
@@ -29,12 +31,9 @@ def seal(flight: Flight) -> Flight:
     """Put a flight in the logbook, whole or not at all."""
     flights = private_folder("flights")
     folder = flights / flight.id
-    marks = {"labels": [asdict(x) for x in flight.labels], "events": [asdict(x) for x in flight.events]}
     with tempfile.TemporaryDirectory(prefix=".sealing-", dir=flights) as scratch:
         draft = Path(scratch)
-        sha256 = {MARKS_FILE: _write_verified(draft / MARKS_FILE, json.dumps(marks, indent=1).encode())}
-        for name, stream in flight.streams.items():
-            sha256[f"{name}.parquet"] = _write_verified(draft / f"{name}.parquet", _parquet(stream))
+        sha256 = write_files(draft, flight, MARKS_FILE)
         write_synced(draft / MANIFEST_FILE, replace(flight.manifest, sha256=sha256).to_json().encode())
         sync_folder(draft)
         try:
@@ -47,15 +46,37 @@ def seal(flight: Flight) -> Flight:
     return open_sealed(folder)
 
 
+def write_files(folder: Path, flight: Flight, marks_file: str) -> dict[str, str]:
+    """Everything but the manifest. Returns each file's checksum by its name."""
+    marks = {"labels": [asdict(x) for x in flight.labels], "events": [asdict(x) for x in flight.events]}
+    sha256 = {marks_file: _write_verified(folder / marks_file, json.dumps(marks, indent=1).encode())}
+    for name, stream in flight.streams.items():
+        sha256[f"{name}.parquet"] = _write_verified(folder / f"{name}.parquet", _parquet(stream))
+    for name, original in flight.attachments.items():
+        write_synced(folder / name, b"")
+        with original.open("rb") as source, (folder / name).open("r+b") as copy:
+            shutil.copyfileobj(source, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+            copy.seek(0)
+            sha256[name] = hashlib.file_digest(copy, "sha256").hexdigest()
+    return sha256
+
+
 def open_sealed(folder: Path) -> Flight:
+    """The manifest says which files are the flight's. A later import has a marks file of its own."""
     manifest = read_manifest(folder)
-    content = (folder / MARKS_FILE).read_bytes()
-    if hashlib.sha256(content).hexdigest() != manifest.sha256.get(MARKS_FILE):
-        raise DownwindError(f"{folder / MARKS_FILE} has changed since it was sealed. Restore it from a backup.")
-    marks = json.loads(content)
-    labels = tuple(Label(**label) for label in marks["labels"])
-    events = tuple(Event(**event) for event in marks["events"])
-    return Flight(manifest, _SealedStreams(folder, manifest), labels, events, folder)
+    labels: list[Label] = []
+    events: list[Event] = []
+    for name in (name for name in manifest.sha256 if name.endswith(".json")):
+        content = (folder / name).read_bytes()
+        if hashlib.sha256(content).hexdigest() != manifest.sha256[name]:
+            raise DownwindError(f"{folder / name} has changed since it was sealed. Restore it from a backup.")
+        marks = json.loads(content)
+        labels += (Label(**label) for label in marks["labels"])
+        events += (Event(**event) for event in marks["events"])
+    attachments = {name: folder / name for name in manifest.sha256 if not name.endswith((".json", ".parquet"))}
+    return Flight(manifest, _SealedStreams(folder, manifest), tuple(labels), tuple(events), folder, attachments)
 
 
 def _write_verified(path: Path, content: bytes | memoryview) -> str:
@@ -121,4 +142,4 @@ class _SealedStreams(Mapping[str, Stream]):
         values = np.empty((len(table), len(channels)), KINDS[entry.kind].dtype, order="F")
         for index, channel in enumerate(channels):
             values[:, index] = table[channel].to_numpy()
-        return Stream(entry.kind, time_s, values, channels, entry.simulated)
+        return Stream(entry.kind, time_s, values, channels, entry.simulated, entry.rate_hz, entry.about)

@@ -1,7 +1,7 @@
 """Samples on the flight's clock."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,17 +22,17 @@ class Stream:
     values: Floats
     channels: tuple[str, ...]
     simulated: bool = False  # made by the virtual pilot
+    rate_hz: float | None = None  # nominal; None where samples come irregularly
+    about: Mapping[str, Any] = field(default_factory=dict)  # JSON: the device, and how its clock was fitted
 
     @classmethod
-    def from_columns(
-        cls, kind: str, time_s: Floats, columns: Mapping[str, Floats], *, simulated: bool = False
-    ) -> "Stream":
+    def from_columns(cls, kind: str, time_s: Floats, columns: Mapping[str, Floats], **details: Any) -> "Stream":
         """A stream of those columns that hold anything at all."""
         present = {name: column for name, column in columns.items() if not np.isnan(column).all()}
         values = np.empty((len(time_s), len(present)), KINDS[kind].dtype, order="F")
         for index, column in enumerate(present.values()):
             values[:, index] = column
-        return cls(kind, time_s, values, tuple(present), simulated)
+        return cls(kind, time_s, values, tuple(present), **details)
 
     def __contains__(self, channel: str) -> bool:
         return channel in self.channels

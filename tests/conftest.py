@@ -1,8 +1,13 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.sketch import one_circuit
+from workflows.lesson import DEMO, fly_lesson
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -22,3 +27,37 @@ def test_data():
     if not folder:
         pytest.skip("DOWNWIND_TEST_DATA does not name a folder of real recordings (see docs/development.md)")
     return Path(folder)
+
+
+@pytest.fixture
+def log(tmp_path):
+    """A G1000 log of one tidy circuit at KBED."""
+    return one_circuit().write(tmp_path / "circuit.csv")
+
+
+@pytest.fixture(scope="session")
+def demo_flight(tmp_path_factory):
+    """Flown once, into a logbook of its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DOWNWIND_HOME", str(tmp_path_factory.mktemp("demo")))
+        return fly_lesson(DEMO)
+
+
+@pytest.fixture
+def downwind_command():
+    """Runs the real command in a process of its own."""
+
+    def run(*arguments, check=True):
+        command = [sys.executable, "-m", "downwind", *map(str, arguments)]
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | {"PYTHONUTF8": "1"},
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert (done.returncode == 0) == check, done.stderr
+        return done
+
+    return run

@@ -49,7 +49,8 @@ class LogbookScreen(Screen[None]):
             flight_id, *cells = wording.flight_row(manifest.summary())
             table.add_row(*map(Text, (*cells, flight_id)), key=flight_id)
         table.move_cursor(row=row)
-        status = f"Logbook: {len(listing.flights)} flights. Enter opens the debrief." if listing.flights else FIRST_RUN
+        count = len(listing.flights)
+        status = f"Logbook: {count} flight{'s' * (count != 1)}. Enter opens the debrief." if count else FIRST_RUN
         self.query_one("#status", Static).update("\n".join([status, *listing.unreadable[:3]]))
 
     def on_unmount(self) -> None:

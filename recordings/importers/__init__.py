@@ -25,4 +25,4 @@ def read_log(path: Path, pilot: str | None = None, day_first: bool | None = None
 def _fingerprint(aircraft: Stream) -> str:
     """From the path flown, not the file's bytes, so that a copy saved by a spreadsheet is the same flight."""
     path = np.column_stack([aircraft.time_s, aircraft["latitude_deg"], aircraft["longitude_deg"]])
-    return hashlib.sha256(np.nan_to_num(path).round(7).tobytes()).hexdigest()[: 2 * FINGERPRINT_BYTES]
+    return hashlib.sha256(path[np.isfinite(path).all(axis=1)].round(7).tobytes()).hexdigest()[: 2 * FINGERPRINT_BYTES]

@@ -65,6 +65,7 @@ TO_PILOT_UNITS = {
 }
 # A G1000 gives its GPS alarm limit in metres, 556 or less on an approach. A G3X names the scale.
 APPROACH_SCALE = r"(556|185|[1-9]\d)([.,]0*)?$|l|apr"
+MOST_UNREADABLE = 0.05  # of a column; more is a wrong format and not a few bad cells
 DAY_S = 86400
 VARIATION_EVERY_ROWS = 1200
 
@@ -84,7 +85,7 @@ def read_garmin(path: Path, day_first: bool | None) -> tuple[Origin, Stream]:
     dated = np.flatnonzero(np.isfinite(stamps_s))
     rows = dated[row_order(stamps_s[dated])].tolist()
     cells = {name: tuple(column[row] for row in rows) for name, column in cells.items()}
-    channels, unreadable = _channels(header, indexes, cells)
+    channels, unreadable = _channels(path, header, indexes, cells)
     fixes = np.flatnonzero(np.isfinite(channels["latitude_deg"]))
     if not len(fixes):
         raise DownwindError(f"{path} has no GPS position in any row: the avionics never had a fix. Try the next log.")
@@ -191,18 +192,24 @@ def _local_weekday(cells: Cells, offset_s: Floats | None) -> int | None:
 
 
 def _channels(
-    header: Header, indexes: Mapping[str, int], cells: Cells
+    path: Path, header: Header, indexes: Mapping[str, int], cells: Cells
 ) -> tuple[dict[str, Floats], list[tuple[str, int]]]:
     decimal = decimal_mark(cells["latitude_deg"])
     units = dict(enumerate(plain(text.rpartition("(")[2]) for text in _descriptions(header)))
     channels, unreadable = {}, []
     for channel in CHANNELS:
-        values, count = numbers(cells.get(channel, [""] * len(cells["time"])), decimal)
+        values, bad = numbers(cells.get(channel, [""] * len(cells["time"])), decimal)
         if channel in indexes:
             values *= TO_PILOT_UNITS.get(units.get(indexes[channel], ""), 1.0)
         channels[channel] = values
-        if count:
-            unreadable.append((header.names[indexes[channel]].strip(), count))
+        if bad:
+            name = header.names[indexes[channel]].strip()
+            if len(bad) > MOST_UNREADABLE * len(values):
+                raise DownwindError(
+                    f"{path}, at {cells['time'][bad[0]].strip()}: {name} is '{cells[channel][bad[0]].strip()[:30]}', and "
+                    f"{len(bad) - 1} more of that column are not numbers either. Save it as plain numbers."
+                )
+            unreadable.append((name, len(bad)))
 
     latitude, longitude = channels["latitude_deg"], channels["longitude_deg"]
     on_earth = (np.abs(latitude) <= 90) & (np.abs(longitude) <= 180) & ((latitude != 0) | (longitude != 0))

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -85,6 +86,8 @@ def _find_header(lines: Iterator[str], required: Collection[str]) -> Header | No
         for separator in SEPARATORS:
             names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if set(required) <= {plain(name) for name in names}:
+                # Again, now that it may run on: a name can have a line break in it.
+                names = next(csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True))
                 rows = chain.from_iterable(csv.reader([text], delimiter=separator) for text in above)
                 return Header([row for row in rows if "".join(row).strip()], names, separator)
         above.append(line)
@@ -97,22 +100,29 @@ def decimal_mark(fractions: Sequence[str]) -> str:
     return "," if text.count(",") > text.count(".") else "."
 
 
-def numbers(cells: Sequence[str], decimal: str) -> tuple[Floats, int]:
-    """The column's values, NaN where it is blank, and how many cells held something other than a number."""
-    grouping = "." if decimal == "," else ","
-    spelling = str.maketrans({decimal: ".", "−": "-"} | dict.fromkeys(f"{grouping} \t'’\xa0\u202f"))  # noqa: RUF001
-    texts = [text or "nan" for text in "\0".join(cells).translate(spelling).split("\0")] if cells else []
+def numbers(cells: Sequence[str], decimal: str) -> tuple[Floats, list[int]]:
+    """The column's values, NaN where it is blank, and the rows that hold something other than a number.
+    `decimal` is the file's mark, which settles a column of values such as 1,200."""
+    column = "\0".join(cells)
+    other = "." if decimal == "," else ","
+    if other in column and decimal not in column and re.search(rf"[{other}](?!\d{{3}}(?!\d))|\b0[{other}]", column):
+        decimal, other = other, decimal
+    if other in column:
+        column = re.sub(rf"(?<=\d)[{other}](?=\d{{3}}(?!\d))", "", column).replace(other, "?")
+    texts = [text or "nan" for text in column.replace(decimal, ".").replace(" ", "").split("\0")] if cells else []
     try:
-        values, unreadable = np.array(texts, dtype=float), 0
+        values, unreadable = np.array(texts, dtype=float), []
     except ValueError:
         parsed = [_number(text) for text in texts]
-        values, unreadable = np.array(parsed, dtype=float), parsed.count(None)
+        values, unreadable = np.array(parsed, dtype=float), [row for row, x in enumerate(parsed) if x is None]
     values[np.isinf(values)] = np.nan
     return values, unreadable
 
 
 def _number(text: str) -> float | None:
+    """A spreadsheet's ways of writing one: 1'200, (3.5), 3.5-."""
+    text = re.sub(r"[\s'\u2019]", "", unicodedata.normalize("NFKC", text)).replace("−", "-")
     try:
-        return float(text)
+        return float(re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text) or "nan")
     except ValueError:
         return None

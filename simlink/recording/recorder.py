@@ -33,6 +33,8 @@ class Recorder:
         self._declared: dict[str, Declaration] = {}
         self._uncommitted: list[Entry] = []
         self._to_answer: set[bytes] = set()
+        for entry in journal.declarations():
+            self._check(entry.content, self._senders.setdefault(entry.source, _Sender()))
         self._stopping = threading.Event()
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.ROUTER)
         self._socket.setsockopt(zmq.LINGER, 0)

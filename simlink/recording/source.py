@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,15 @@ PATIENCE_S = 15.0
 class Source:
     """Not for sharing between threads. A source that can wait (one on a virtual clock) is `patient`."""
 
-    def __init__(self, address: str, *, patient: bool = False) -> None:
+    def __init__(
+        self, address: str, *, patient: bool = False, while_waiting: Callable[[], None] = lambda: None
+    ) -> None:
         self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         self._socket.setsockopt(zmq.LINGER, 0)
         self._socket.setsockopt(zmq.SNDHWM, 0)
         self._socket.connect(address)
         self._patient = patient
+        self._while_waiting = while_waiting
         self._boot_id = secrets.token_bytes(8)
         self._held: deque[bytes] = deque()
         self._oldest = 0
@@ -80,6 +83,7 @@ class Source:
         while self._held:
             if time.perf_counter() > deadline_s:
                 raise DownwindError(f"The recorder has not confirmed {len(self._held)} messages in {timeout_s:g} s.")
+            self._while_waiting()
             self._listen(50)
 
     def _listen(self, timeout_ms: int) -> None:

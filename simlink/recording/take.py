@@ -24,7 +24,7 @@ class Take:
         except sqlite3.Error as error:
             raise DownwindError(f"Can't start recording ({error}). Check the free space on the disk.") from error
         self._recorder = Recorder(self._journal)
-        self.source = Source(self._recorder.address, patient=patient)
+        self.source = Source(self._recorder.address, patient=patient, while_waiting=self.check)
 
     def check(self) -> None:
         """Stop the flight if it is no longer being recorded."""
@@ -38,7 +38,6 @@ class Take:
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
         try:
-            self.check()
             self.source.flush()
         except BaseException:
             self._stop()

@@ -1,0 +1,48 @@
+import pytest
+
+import downwind
+from assessors import cache
+from assessors.base import Assessor, Evidence
+from assessors.flying.assessor import FLYING
+from assessors.pipeline import ranked, run_assessors
+from assessors.results import Finding, Result
+from scenarios.files import available
+from workflows.debrief import correct
+from workflows.logbook import import_logs
+
+
+def test_one_assessor_failing_or_skipping_stops_no_other(demo_flight):
+    assessors = [
+        Assessor("broken", lambda *_: 1 / 0, streams=("aircraft",)),
+        Assessor("heart", lambda *_: Result(), streams=("ecg",)),
+        Assessor("follower", lambda *_: Result(), streams=(), earlier=("broken",)),
+        FLYING,
+    ]
+    assessment = run_assessors(demo_flight.manifest, Evidence.of(demo_flight), assessors)
+    assert [status.status for status in assessment.assessors.values()] == ["failed", "skipped", "skipped", "ok"]
+    assert assessment.assessors["heart"].reason == "The flight has no ecg stream."
+    assert assessment.grade is not None
+
+
+def test_the_first_findings_are_different_things_to_fix():
+    def finding(topic, severity):
+        return Finding(start_s=0, end_s=1, phase="final", topic=topic, evidence="", advice="", severity=severity)
+
+    order = ranked([finding("speed", 5), finding("height", 2), finding("speed", 6), finding("bank", 7)])
+    assert [(x.topic, x.severity) for x in order] == [("speed", 6), ("bank", 7), ("height", 2), ("speed", 5)]
+
+
+def test_results_are_cached_until_something_that_they_depend_on_changes(log, home, monkeypatch):
+    flight = import_logs([log])[0].flight
+    first = downwind.assess(flight)
+    with monkeypatch.context() as patch:
+        patch.setattr(cache, "run_assessors", lambda *_: pytest.fail("it was assessed again"))
+        assert downwind.assess(flight) == first
+
+    (home / "profiles").mkdir()
+    (home / "profiles/c172.toml").write_text(available("profiles")["c172"].read_text().replace("= 65", "= 75"))
+    assert "kt slow" in downwind.assess(flight).findings[0].text
+    assert downwind.assess(correct(flight, {"approach_kt": 65})).grade == first.grade
+
+    (flight.folder / cache.RESULTS_FILE).write_bytes(b"\xff spoilt")
+    assert downwind.assess(flight).grade == first.grade
