@@ -1,5 +1,6 @@
 """Pauses and resumes. X-Plane 11 has only a toggle, which is sent again only once it is seen to have been lost."""
 
+import math
 from typing import NamedTuple
 
 from simlink.xplane.connection import Connection
@@ -21,6 +22,7 @@ class Pausing:
         self._wanted: bool | None = None  # forgotten once met, so that the pilot's own pause key still works
         self._sent: _Sent | None = None
         self._tries = 0
+        self._toggled_s = -math.inf
         connection.link.steps.append(self._step)
 
     @property
@@ -45,11 +47,15 @@ class Pausing:
             if not waited or connection.samples - self._sent.frame < LOST_AFTER_FRAMES:
                 return
         if self.paused == self._wanted:
-            self._wanted = self._sent = None
+            self._sent = None
+            # The network may yet deliver a toggle a second time, which would undo it.
+            if now_s - self._toggled_s >= LOST_AFTER_S:
+                self._wanted = None
             return
         if connection.version == 12 and self._tries < TRIES_BEFORE_TOGGLE:
             connection.link.command(PAUSE_ON if self._wanted else PAUSE_OFF)
         else:
             connection.link.command(PAUSE_TOGGLE, copies=1)
+            self._toggled_s = now_s
         self._sent = _Sent(self.paused, now_s, connection.samples)
         self._tries += 1

@@ -112,6 +112,14 @@ def test_a_toggle_is_never_sent_twice_for_one_pause(connect, toggle_only):
     assert len(standin.events("pause")) == len(standin.events("unpause")) == 6
 
 
+def test_a_toggle_that_the_network_repeats_is_put_right(connect):
+    standin, driver = connect(version=11)
+    driver.pause(True)
+    standin.after(0.2, lambda: standin.world.command("sim/operation/pause_toggle"))
+    assert fly(driver, 2)[-1].interruption is Interruption.PAUSED
+    assert [event.name for event in standin.log] == ["pause", "unpause", "pause"]
+
+
 def test_a_pause_asked_for_behind_a_menu_happens_once_and_can_be_taken_back(connect):
     standin, driver = connect(version=11)
     standin.open_menu(4)
