@@ -28,6 +28,7 @@ class Declaration:
     kind: str
     channels: tuple[str, ...]
     simulated: bool
+    rate_hz: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +66,9 @@ def decode(content: bytes) -> Message:
                 "kind": str(kind),
                 "channels": list(channels),
                 "simulated": bool(simulated),
+                "rate_hz": None | int() | float() as rate_hz,
             } if NAME.fullmatch(name) and kind in KINDS and _are_channel_names(channels):
-                return Declaration(number, name, kind, tuple(channels), simulated)
+                return Declaration(number, name, kind, tuple(channels), simulated, rate_hz)
             case b"L", {
                 "name": str(name),
                 "time_s": int() | float() as at_s,

@@ -81,7 +81,7 @@ def _assemble(journal: Journal, remarks: tuple[str, ...]) -> Flight | None:
         times, values = zip(*chunks.pop(stream.name), strict=True)
         columns = dict(zip(stream.channels, np.concatenate(values).T, strict=True))
         streams[stream.name] = Stream.from_columns(
-            stream.kind, np.concatenate(times) - zero_s, columns, simulated=stream.simulated
+            stream.kind, np.concatenate(times) - zero_s, columns, simulated=stream.simulated, rate_hz=stream.rate_hz
         )
     if damaged:
         remarks += (f"{damaged} damaged pieces of the recording were left out.",)

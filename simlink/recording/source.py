@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 import zmq
+from numpy.typing import NDArray
 
 from recordings.errors import DownwindError
 from recordings.kinds import KINDS
 from recordings.marks import Event, LabelChange, LabelValue
 from recordings.messages import Declaration, Message, Samples, encode
+from recordings.streams import Floats
 from simlink.recording.wire import ACKNOWLEDGEMENT, ENVELOPE
 
 CHUNK_S = 0.25
@@ -40,8 +42,10 @@ class Source:
         self._writers: list[StreamWriter] = []
         self._labels: dict[str, LabelValue | None] = {}
 
-    def stream(self, name: str, kind: str, channels: Sequence[str], *, simulated: bool) -> "StreamWriter":
-        declaration = Declaration(len(self._writers), name, kind, tuple(channels), simulated)
+    def stream(
+        self, name: str, kind: str, channels: Sequence[str], *, simulated: bool, rate_hz: float | None = None
+    ) -> "StreamWriter":
+        declaration = Declaration(len(self._writers), name, kind, tuple(channels), simulated, rate_hz)
         self.send(declaration)
         self._writers.append(StreamWriter(self, declaration))
         return self._writers[-1]
@@ -117,6 +121,13 @@ class StreamWriter:
         if time_s - self._times[0] >= CHUNK_S:
             self.flush()
 
+    def add_many(self, time_s: Floats, values: Floats) -> None:
+        """`values` has a row for each of `time_s`."""
+        self.flush()
+        if len(time_s):
+            self._source.send(Samples(self._number, self._sent, time_s, values.astype(self._dtype).tobytes()))
+            self._sent += len(time_s)
+
     def flush(self) -> None:
         if self._times:
             chunk = Samples(
@@ -125,3 +136,18 @@ class StreamWriter:
             self._sent += len(self._times)
             self._times, self._rows = [], []
             self._source.send(chunk)
+
+
+class VideoWriter:
+    """Records when each frame was taken."""
+
+    def __init__(self, frames: StreamWriter, width: int, height: int) -> None:
+        self._frames = frames
+        self._shape = (height, width, 3)
+        self._count = 0
+
+    def add(self, time_s: float, rgb: NDArray[np.uint8]) -> None:
+        if rgb.shape != self._shape:
+            raise DownwindError(f"This video's frames have the shape {self._shape}, not {rgb.shape}.")
+        self._frames.add(time_s, [self._count])
+        self._count += 1

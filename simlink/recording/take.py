@@ -7,10 +7,11 @@ from typing import Self
 from recordings.errors import DownwindError
 from recordings.flight import Flight
 from recordings.journal import Journal
+from recordings.kinds import KINDS, VIDEO
 from recordings.manifest import Origin
 from recordings.sealing import seal_journal
 from simlink.recording.recorder import Recorder
-from simlink.recording.source import Source
+from simlink.recording.source import Source, VideoWriter
 
 
 class Take:
@@ -25,6 +26,10 @@ class Take:
             raise DownwindError(f"Can't start recording ({error}). Check the free space on the disk.") from error
         self._recorder = Recorder(self._journal)
         self.source = Source(self._recorder.address, patient=patient, while_waiting=self.check)
+
+    def video(self, name: str, width: int, height: int, rate_hz: float, *, simulated: bool) -> VideoWriter:
+        frames = self.source.stream(name, VIDEO, KINDS[VIDEO].channels, simulated=simulated, rate_hz=rate_hz)
+        return VideoWriter(frames, width, height)
 
     def check(self) -> None:
         """Stop the flight if it is no longer being recorded."""
