@@ -12,7 +12,7 @@ from recordings.errors import DownwindError
 from workflows.logbook import recover_interrupted
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (flying.demo, flying.fly, logbook.flights, results.assess, results.debrief, results.correct):
+for command in (flying.demo, flying.fly, flying.again, flying.record, logbook.flights, results.assess, results.debrief, results.correct):
     app.command()(command)
 app.command("import")(logbook.import_)
 for listing in (catalogue.lessons, catalogue.aircraft):

@@ -8,6 +8,8 @@ LabelValue: TypeAlias = str | int | float
 
 # The label on stretches in which nobody was flying. Its value says why: paused, replay, reset or no-data.
 INTERRUPTION = "interruption"
+# The label on stretches in which a lesson had failed the engine or sheared the wind.
+UPSET = "upset"
 
 
 @dataclass(frozen=True)

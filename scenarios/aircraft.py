@@ -74,5 +74,18 @@ def profile_for(aircraft: str | None) -> AircraftProfile | None:
     return None
 
 
+def estimated_profile(name: str, stall_kt: float) -> AircraftProfile:
+    """Rules of thumb from the stall speed, so that a lesson can be flown in an aircraft that has no profile."""
+    stall_kt = min(max(stall_kt, 25), 140)
+    ratios = {"stall": 1, "rotate": 1.25, "climb": 1.65, "cruise": 2.1, "downwind": 1.8, "base": 1.55}
+    ratios |= {"approach": 1.4, "ils": 1.6, "glide": 1.55}
+    spacing_nm = min(max(round(stall_kt / 55, 1), 0.7), 2.5)
+    return AircraftProfile(
+        name=name[:80],
+        speeds=Speeds(**{f"{speed}_kt": round(ratio * stall_kt) for speed, ratio in ratios.items()}),
+        circuit=CircuitSize(spacing_nm=spacing_nm, final_nm=spacing_nm + 0.4),
+    )
+
+
 def _squashed(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())

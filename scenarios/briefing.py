@@ -5,11 +5,11 @@ from typing import Literal, TypeAlias
 
 from scenarios.aircraft import AircraftProfile
 from scenarios.files import Section
-from scenarios.legs import Direction
+from scenarios.legs import Direction, Leg
 from scenarios.runway import Runway
 from scenarios.weather import Weather
 
-Task: TypeAlias = Literal["circuit", "ils"]
+Task: TypeAlias = Literal["circuit", "ils", "airwork", "rest", "free"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Circuit:
     height_ft: float
     spacing_nm: float
     final_nm: float
+    upwind_nm: float  # from the threshold to the earliest turn crosswind
 
 
 class Briefing(Section):
@@ -33,6 +34,26 @@ class Briefing(Section):
     circuit: Circuit
     ils_distance_nm: float
     decision_height_ft: float
+    first_leg: Leg
+    speeds_known: bool = True  # False where they are estimated, to start the lesson, and are not graded
+
+    def figures(self) -> list[str]:
+        """The weather, and the targets that the flight will be graded against."""
+        speeds, circuit, field_ft = self.aircraft.speeds, self.circuit, self.runway.elevation_ft
+        targets = {
+            "circuit": (
+                f"{circuit.direction.capitalize()}-hand circuit at {field_ft + circuit.height_ft:.0f} ft on the "
+                f"altimeter. Climb {speeds.climb_kt:.0f} kt, downwind {speeds.downwind_kt:.0f}, "
+                f"final {self.approach_kt:.0f}, glide {speeds.glide_kt:.0f}. "
+                f"Aim {self.runway.aiming_point_ft:.0f} ft past the threshold."
+            ),
+            "ils": (
+                f"Fly {speeds.ils_kt:.0f} kt to the decision altitude of {field_ft + self.decision_height_ft:.0f} ft, "
+                f"and land at {self.approach_kt:.0f} kt."
+            ),
+            "airwork": f"Cruise at {speeds.cruise_kt:.0f} kt.",
+        }
+        return [] if self.task == "rest" else [f"Weather: {self.weather.describe()}.", targets.get(self.task, "")]
 
     @property
     def approach_kt(self) -> float:

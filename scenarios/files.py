@@ -118,7 +118,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return f"'{setting}' is missing. Add it."
     if error["type"] == "value_error":
-        return f"{error['ctx']['error']}."
+        return re.sub(r"(?<![?.])$", ".", str(error["ctx"]["error"]))
     wanted = re.sub(r"^\w+ should", "it should", error["msg"]).split(", unable")[0]
     wanted = re.sub(r"a valid dictionary or instance of \w+", "a [table] of settings", wanted)
     return f"{setting} can't be {str(error['input'])[:60]!r}: {wanted}."

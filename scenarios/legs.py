@@ -16,6 +16,7 @@ class Leg(StrEnum):
     LANDING = "landing"
     GO_AROUND = "go-around"
     AIRWORK = "airwork"
+    PARKED = "parked"
 
 
 # Each is a quarter turn on from the one before, and begins half-way through that turn.

@@ -112,6 +112,18 @@ def level_weather(level: int, course_deg: float) -> Weather:
     return replace(published, layers=tuple(layers))
 
 
+def with_added_wind(weather: Weather, toward_deg: float, speed_kt: float) -> Weather:
+    """The same push at every height."""
+    layers = []
+    for layer in weather.layers:
+        north_kt, east_kt = layer.toward_kt
+        north_kt += speed_kt * math.cos(math.radians(toward_deg))
+        east_kt += speed_kt * math.sin(math.radians(toward_deg))
+        from_deg = math.degrees(math.atan2(-east_kt, -north_kt)) % 360
+        layers.append(replace(layer, from_deg=from_deg, speed_kt=math.hypot(north_kt, east_kt)))
+    return replace(weather, layers=tuple(layers))
+
+
 def made_visual(weather: Weather, course_deg: float, highest_ft: float, limits: WindLimits) -> Weather:
     """Cloud lifted clear of the lesson, and the surface wind, with its gusts, eased to the aircraft's limits."""
     surface = weather.surface

@@ -5,16 +5,26 @@ import math
 from recordings.units import FPS_PER_KT, FT_PER_NM
 from scenarios.briefing import Briefing
 from scenarios.glide_path import GLIDE_SLOPE, path_height_ft
+from scenarios.legs import Leg
+from scenarios.runway import Runway
 from simlink.simulator import Placement
 
 LINED_UP_FT = 150  # from the start of the paving
 APPROACH_FLAPS = 0.33
 
 
-def starting_place(briefing: Briefing) -> Placement:
+def lined_up(runway: Runway) -> Placement:
+    return Placement(*runway.position(LINED_UP_FT - runway.displaced_ft), runway.course_deg)
+
+
+def starting_place(briefing: Briefing, airwork_height_ft: float) -> Placement:
     runway = briefing.runway
-    if briefing.task == "circuit":
-        return Placement(*runway.position(LINED_UP_FT - runway.displaced_ft), runway.course_deg)
+    if briefing.first_leg == Leg.AIRWORK:
+        return Placement(
+            *runway.position(0), runway.course_deg, airwork_height_ft, briefing.aircraft.speeds.cruise_kt, gear=0
+        )
+    if briefing.first_leg != Leg.FINAL:
+        return lined_up(runway)
 
     along_ft = runway.aiming_point_ft - briefing.ils_distance_nm * FT_PER_NM
     height_ft = path_height_ft(runway, along_ft)

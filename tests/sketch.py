@@ -49,7 +49,7 @@ class Sketch:
         radius_ft = 68 * FPS_PER_KT / math.radians(6)
         self.go((abs(self.rows[-1][1]) - radius_ft) / (72 * FPS_PER_KT), 72, 460).go(15, 65, 380, 90 * side)
         # Whole seconds leave it a little off the centreline.
-        along, right, *rest = self.rows[-1]
+        right = self.rows[-1][1]
         self.rows[-15:] = [(row[0], row[1] - right * n / 14, *row[2:]) for n, row in enumerate(self.rows[-15:])]
         return self.to(0, 65, 50)
 

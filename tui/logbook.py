@@ -1,7 +1,6 @@
 """The logbook screen: choose a flight to debrief."""
 
 from collections.abc import Callable
-from threading import Event
 from typing import ClassVar
 
 from rich.text import Text
@@ -17,6 +16,7 @@ from recordings.logbook import list_flights
 from tui import wording
 from tui.debrief import DebriefScreen
 from workflows.debrief import Debrief, debrief
+from workflows.desk import Desk
 from workflows.logbook import open_flight
 
 FIRST_RUN = "No flights yet. Press d to watch a virtual pilot's circuit being debriefed, or run `downwind import FILE`."
@@ -33,7 +33,8 @@ class LogbookScreen(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._leaving = Event()
+        self._desk = Desk()
+        self._leaving = self._desk.stop
 
     def compose(self) -> ComposeResult:
         yield Static(id="status", markup=False)
@@ -63,7 +64,7 @@ class LogbookScreen(Screen[None]):
     def action_demo(self) -> None:
         from workflows.lesson import DEMO, fly_lesson
 
-        self._open(lambda: fly_lesson(DEMO, stop=self._leaving))
+        self._open(lambda: fly_lesson(DEMO, self._desk))
 
     def _open(self, get_flight: Callable[[], Flight]) -> None:
         table = self.query_one(DataTable)

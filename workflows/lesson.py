@@ -1,116 +1,188 @@
-"""One lesson: check everything, set the simulator up, fly, record and seal."""
+"""One lesson: set the simulator up, fly, record, put the simulator back, and seal."""
 
-import secrets
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from random import Random
-from threading import Event
 
 from recordings.errors import DownwindError
 from recordings.flight import Flight
-from recordings.kinds import AircraftState
-from recordings.manifest import Origin, checked_pilot
-from scenarios.aircraft import load_profile
-from scenarios.airports import find_runway
+from recordings.manifest import Origin
+from scenarios.aircraft import estimated_profile, profile_for
 from scenarios.briefing import Briefing
-from scenarios.scenario import load_scenario
-from simlink.clock import VirtualClock, WallClock
-from simlink.jsbsim_driver import JSBSimDriver, model_type
+from simlink.clock import Clock, VirtualClock, WallClock
+from simlink.lesson.prompts import Audience
+from simlink.lesson.runner import Runner
 from simlink.pilot import VirtualPilot
 from simlink.pilot.skill import person_of_skill
 from simlink.recording.take import Take
-from simlink.runner import Runner
+from simlink.simulator import Interruption, Simulator
 from simlink.start import starting_place
+from workflows.desk import Desk, Person, Progress
+from workflows.request import Lesson, LessonRequest, prepare
 
-DEFAULT_AIRCRAFT = "t6"
-PROGRESS_EVERY_S = 0.5
-
-
-@dataclass(frozen=True)
-class LessonRequest:
-    """What is left as None comes from the scenario."""
-
-    scenario: str
-    level: int | None = None
-    pilot: str | None = None
-    aircraft: str | None = None
-    airport: str | None = None
-    runway: str | None = None
-    virtual: str | None = None
-    speed: float | None = None
-    seed: int | None = None
-
-
-@dataclass(frozen=True)
-class Progress:
-    briefing: Briefing
-    elapsed_s: float
-    leg: str
-    state: AircraftState
-
-
+PROGRESS_EVERY_S = 0.25
+READY = "Press a joystick button or any key to begin."
 DEMO = LessonRequest("circuit", level=2, pilot="demo", virtual="novice", seed=2)
 
 
-def fly_lesson(
-    request: LessonRequest,
-    on_progress: Callable[[Progress], None] = lambda _: None,
-    stop: Event | None = None,
-) -> Flight:
-    scenario = load_scenario(request.scenario)
-    level = request.level or scenario.level
-    seed = secrets.randbelow(10**6) if request.seed is None else request.seed
-    # The scenario's runway belongs to the scenario's airport.
-    elsewhere = request.airport is not None and request.airport.strip().upper() != scenario.airport
-    runway = find_runway(
-        request.airport or scenario.airport, request.runway or (None if elsewhere else scenario.runway)
+@dataclass(frozen=True)
+class Flown:
+    flight: Flight
+    virtual_pilot: VirtualPilot | None
+
+
+def fly_lesson(request: LessonRequest, desk: Desk | None = None) -> Flight:
+    return fly(prepare(request), desk or Desk()).flight
+
+
+def fly(lesson: Lesson, desk: Desk) -> Flown:
+    request = lesson.request
+    flat_out = request.virtual is not None and request.speed is None
+    clock = request.clock or (VirtualClock() if flat_out else WallClock(request.speed or 1))
+    with ExitStack() as stack:
+        simulator = stack.enter_context(_open_simulator(lesson, clock))
+        briefing = _brief(lesson, simulator, desk)
+        pilot = _virtual_pilot(lesson, briefing, simulator)
+        audience: Audience = pilot or stack.enter_context(closing(Person(desk, clock)))
+        _set_up(lesson, briefing, simulator)
+        if pilot is None:
+            _wait_until_ready(simulator, desk)
+        now = datetime.now(UTC)
+        with Take(_origin(lesson, briefing, now), patient=flat_out) as take:
+            # Each part has its own generator, so that one seed gives the same air and script whoever is flying.
+            script = Random(f"script {lesson.seed}")
+            runner = Runner(
+                lesson.scenario, briefing, simulator, audience, take.source, script, now.date(), simulated=bool(pilot)
+            )
+            _run(lesson, runner, simulator, pilot, take, desk)
+            stack.close()  # the pilot has the simulator back without waiting for the sealing
+    if take.flight is None:
+        raise DownwindError("The lesson ended before the simulator sent any flight data, so there is no flight.")
+    return Flown(take.flight, pilot)
+
+
+@contextmanager
+def _open_simulator(lesson: Lesson, clock: Clock) -> Iterator[Simulator]:
+    simulator: Simulator
+    if lesson.sim == "xplane":
+        from simlink.xplane.address import Address
+        from simlink.xplane.driver import XPlaneDriver
+
+        simulator = XPlaneDriver(Address.parse(lesson.request.host), clock)
+    else:
+        from simlink.jsbsim_driver import JSBSimDriver, model_type
+
+        assert lesson.profile
+        simulator = JSBSimDriver(model_type(lesson.profile), clock, Random(f"air {lesson.seed}"))
+    with closing(simulator):
+        yield simulator
+
+
+def _brief(lesson: Lesson, simulator: Simulator, desk: Desk) -> Briefing:
+    for note in lesson.notes:
+        desk.tell(note)
+    loaded = simulator.aircraft()
+    profile = known = lesson.profile or profile_for(loaded.type_code) or profile_for(loaded.name)
+    if profile is None:
+        name = loaded.name or loaded.type_code or "aircraft"
+        advice = "Write a profile (`downwind aircraft c172` prints one to start from), or name one with --aircraft."
+        if not loaded.stall_kt:
+            raise DownwindError(f"The {name} has no profile, and the simulator gives no stall speed for it. {advice}")
+        profile = estimated_profile(name, loaded.stall_kt)
+        desk.tell(
+            f"The {name} has no profile, so its speeds are estimated and only their steadiness is graded. {advice}"
+        )
+    briefing = lesson.scenario.brief(profile, lesson.runway, lesson.level or 1)
+    changes: dict[str, object] = {"speeds_known": known is not None}
+    if lesson.moment:
+        changes |= {"first_leg": lesson.moment.leg, "weather": lesson.moment.weather}
+    briefing = briefing.model_copy(update=changes)
+    desk.brief(briefing)
+    return briefing
+
+
+def _virtual_pilot(lesson: Lesson, briefing: Briefing, simulator: Simulator) -> VirtualPilot | None:
+    if lesson.request.virtual is None:
+        return None
+    # One id is one person, from flight to flight.
+    skill = person_of_skill(lesson.request.virtual, Random(f"person {lesson.pilot}"))
+    return VirtualPilot(briefing, simulator.aircraft().type_code or "", skill, Random(f"pilot {lesson.seed}"))
+
+
+def _set_up(lesson: Lesson, briefing: Briefing, simulator: Simulator) -> None:
+    simulator.use_runway(briefing.runway, lesson.ils_mhz)
+    simulator.set_weather(briefing.weather)
+    simulator.place(
+        lesson.moment.placement if lesson.moment else starting_place(briefing, lesson.scenario.airwork.height_ft)
     )
-    briefing = scenario.brief(load_profile(request.aircraft or scenario.aircraft or DEFAULT_AIRCRAFT), runway, level)
-    if request.virtual is None:
-        raise DownwindError("JSBSim has no cockpit for a person to fly in. Add --virtual novice, average or expert.")
-    aircraft_type = model_type(briefing.aircraft)
-    # Each part has its own generator, so that one seed gives the same air whoever is flying in it.
-    skill = person_of_skill(request.virtual, Random(f"person {seed}"))
-    pilot = VirtualPilot(briefing, aircraft_type, skill, Random(f"pilot {seed}"))
-    lesson: dict[str, str | int] = {
-        "scenario": Path(request.scenario).stem.lower(),
-        "level": level,
-        "seed": seed,
-    }
-    origin = Origin(
-        pilot=checked_pilot(request.pilot) or f"virtual-{request.virtual}",
-        source=JSBSimDriver.name,
-        started_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
+    simulator.confirm_weather()
+
+
+def _wait_until_ready(simulator: Simulator, desk: Desk) -> None:
+    """The aircraft may be in the air, so it stays paused until the pilot has a hand on the controls."""
+    if not desk.attended:
+        return
+    desk.pressed()
+    desk.prompt(READY)
+    simulator.show(READY)
+    was_paused = False
+    while not desk.pressed():
+        frame = simulator.next_frame()
+        if desk.stop.is_set():
+            raise DownwindError("Stopped before the lesson began. Nothing was recorded.")
+        if frame.buttons or (was_paused and frame.state):
+            break
+        was_paused |= frame.interruption == Interruption.PAUSED
+    desk.prompt(None)
+    simulator.show(None)
+
+
+def _origin(lesson: Lesson, briefing: Briefing, now: datetime) -> Origin:
+    return Origin(
+        pilot=lesson.pilot,
+        source=lesson.sim,
+        started_at=now.isoformat(timespec="milliseconds"),
         aircraft=briefing.aircraft.name,
-        simulated=True,
-        lesson=lesson,
+        simulated=lesson.request.virtual is not None,
+        lesson={
+            "scenario": lesson.name,
+            "level": lesson.level,
+            "seed": lesson.seed,
+            "ils_mhz": lesson.ils_mhz,
+            "definition": lesson.scenario.model_dump(mode="json", exclude_defaults=True),
+            **lesson.tags,
+        },
         briefing=briefing.model_dump(mode="json"),
     )
-    clock = WallClock(request.speed) if request.speed else VirtualClock()
 
-    with closing(JSBSimDriver(aircraft_type, clock, Random(f"air {seed}"))) as simulator:
-        simulator.use_runway(runway)
-        simulator.set_weather(briefing.weather)
-        simulator.place(starting_place(briefing))
-        simulator.pause(False)
-        with Take(origin, patient=request.speed is None) as take:
-            runner = Runner(briefing, scenario.time_limit_s, take.source, simulated=True)
-            frame = simulator.next_frame()
-            start_s = reported_s = frame.time_s
-            for name, value in (lesson | {"skill": request.virtual}).items():
-                take.source.label(name, value, start_s)
-            while not (ending := runner.step(frame) or ("stopped" if stop and stop.is_set() else None)):
-                assert frame.state
+
+def _run(
+    lesson: Lesson, runner: Runner, simulator: Simulator, pilot: VirtualPilot | None, take: Take, desk: Desk
+) -> None:
+    simulator.pause(False)
+    frame = simulator.next_frame()
+    start_s = report_s = frame.time_s
+    labels = {"scenario": lesson.name, "level": lesson.level, "seed": lesson.seed, "skill": lesson.request.virtual}
+    for name, value in labels.items():
+        take.source.label(name, value, start_s)
+    ending = None
+    try:
+        while True:
+            if pilot:
+                pilot.tick(frame.time_s)
+            if ending := runner.step(frame) or ("stopped" if desk.stop.is_set() else None):
+                return
+            if pilot and frame.state:
                 simulator.fly(pilot.step(frame.state))
                 take.source.label("lapse", pilot.unwatched, frame.time_s)
-                if frame.time_s >= reported_s:
-                    reported_s += PROGRESS_EVERY_S
-                    take.check()
-                    on_progress(Progress(briefing, frame.time_s - start_s, runner.legs.leg, frame.state))
-                frame = simulator.next_frame()
-            take.source.event("end", frame.time_s, reason=ending)
-    assert take.flight
-    return take.flight
+            if frame.time_s >= report_s:
+                report_s = frame.time_s + PROGRESS_EVERY_S
+                take.check()
+                desk.progress(
+                    Progress(frame.time_s - start_s, frame.interruption or runner.stage.leg, runner.stage.state)
+                )
+            frame = simulator.next_frame()
+    finally:
+        runner.finish(ending or "error")

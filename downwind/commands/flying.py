@@ -1,49 +1,102 @@
-"""Commands that fly."""
+"""Commands that fly or record."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from downwind.commands.shared import AsJson, Pilot, show_results, stop_request
+from downwind.commands.shared import AsJson, FlightName, Host, Pilot, print_json, show_results, stop_on_signals
 
 if TYPE_CHECKING:
-    from workflows.lesson import LessonRequest
+    from workflows.request import Lesson
+
+Aircraft = Annotated[str | None, typer.Option(help="A name from `downwind aircraft`, or a profile file.")]
+Virtual = Annotated[
+    Literal["novice", "average", "expert"] | None,
+    typer.Option(case_sensitive=False, help="Let a virtual pilot fly it, in JSBSim."),
+]
+Speed = Annotated[
+    float | None, typer.Option(min=0.1, max=1000, help="Times real time, for a virtual pilot. Default: flat out.")
+]
+Seed = Annotated[int | None, typer.Option(min=0, help="The same seed gives the same air, script and virtual flying.")]
 
 
 def demo(as_json: AsJson = False) -> None:
     """Watch a virtual pilot's circuit being recorded and debriefed."""
     from workflows.lesson import DEMO
+    from workflows.request import prepare
 
-    _fly(DEMO, as_json)
+    _fly(prepare(DEMO), as_json)
 
 
 def fly(
     scenario: Annotated[str, typer.Argument(help="A name from `downwind lessons`, or a scenario file.")],
-    level: Annotated[int | None, typer.Option(min=1, max=4, help="The weather: 1 is calm, 4 is hardest.")] = None,
+    level: Annotated[
+        Literal["1", "2", "3", "4", "auto"] | None,
+        typer.Option(case_sensitive=False, help="The weather: 1 is calm, 4 is hardest; auto goes by recent grades."),
+    ] = None,
     pilot: Pilot = None,
-    aircraft: Annotated[str | None, typer.Option(help="A name from `downwind aircraft`, or a profile file.")] = None,
+    sim: Annotated[
+        Literal["xplane", "jsbsim"] | None, typer.Option(case_sensitive=False, help="Default: xplane.")
+    ] = None,
+    host: Host = None,
+    aircraft: Aircraft = None,
     airport: Annotated[str | None, typer.Option(metavar="ICAO")] = None,
     runway: Annotated[str | None, typer.Option(help="By default the scenario's, or the airport's longest.")] = None,
-    virtual: Annotated[
-        Literal["novice", "average", "expert"] | None,
-        typer.Option(case_sensitive=False, help="Let a virtual pilot fly it, in JSBSim."),
-    ] = None,
-    speed: Annotated[
-        float | None, typer.Option(min=0.1, max=1000, help="Times real time, for a virtual pilot. Default: flat out.")
-    ] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="The same seed gives the same flight.")] = None,
+    virtual: Virtual = None,
+    speed: Speed = None,
+    seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
     """Fly one lesson, and debrief it."""
-    from workflows.lesson import LessonRequest
+    from workflows.request import LessonRequest, prepare
 
-    _fly(LessonRequest(scenario, level, pilot, aircraft, airport, runway, virtual, speed, seed), as_json)
+    chosen = level if level is None or level == "auto" else int(level)
+    _fly(
+        prepare(LessonRequest(scenario, chosen, pilot, aircraft, airport, runway, virtual, speed, seed, sim, host)),
+        as_json,
+    )
 
 
-def _fly(request: "LessonRequest", as_json: bool) -> None:
-    from tui.live import lesson_progress
-    from workflows.lesson import fly_lesson
+def again(
+    flight: FlightName,
+    at: Annotated[str | None, typer.Option(metavar="MM:SS", help="Default: just before the first finding.")] = None,
+    pilot: Pilot = None,
+    host: Host = None,
+    aircraft: Aircraft = None,
+    virtual: Virtual = None,
+    speed: Speed = None,
+    seed: Seed = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fly again from a moment of a flight, with its state and weather."""
+    from recordings.units import clock_seconds
+    from workflows.again import prepare_again
+    from workflows.logbook import open_flight
+    from workflows.request import LessonRequest
 
-    with stop_request() as stop, lesson_progress() as show:
-        flight = fly_lesson(request, show, stop)
+    request = LessonRequest("", pilot=pilot, aircraft=aircraft, virtual=virtual, speed=speed, seed=seed, host=host)
+    _fly(prepare_again(open_flight(flight), None if at is None else clock_seconds(at), request), as_json)
+
+
+def record(pilot: Pilot = None, host: Host = None, as_json: AsJson = False) -> None:
+    """Record whatever is flown in X-Plane, changing nothing there, and debrief it."""
+    from tui.live import TerminalDesk
+    from workflows import record
+
+    desk = TerminalDesk()
+    with stop_on_signals(desk.stop), desk.flying():
+        flights = record.record(host, pilot, desk)
+    if as_json:
+        print_json([flight.manifest.summary() for flight in flights])
+    else:
+        show_results(flights[-1], as_json=False, interactive=True)
+
+
+def _fly(lesson: "Lesson", as_json: bool) -> None:
+    from tui.live import TerminalDesk
+    from workflows.lesson import fly
+
+    desk = TerminalDesk()
+    with stop_on_signals(desk.stop), desk.flying():
+        flight = fly(lesson, desk).flight
     show_results(flight, as_json=as_json, interactive=True)

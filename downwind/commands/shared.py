@@ -21,6 +21,8 @@ FlightName = Annotated[
 ]
 Pilot = Annotated[str | None, typer.Option(metavar="ID", help="The pilot's id: a pseudonym of your choice.")]
 
+Host = Annotated[str | None, typer.Option(metavar="HOST[:PORT]", help="Where X-Plane runs. Default: this computer.")]
+
 # Whichever of these the system has.
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
@@ -55,12 +57,11 @@ def show_results(flight: "Flight", *, as_json: bool, interactive: bool) -> None:
 
 
 @contextmanager
-def stop_request() -> Iterator[Event]:
+def stop_on_signals(stop: Event) -> Iterator[None]:
     """Ctrl-C asks a flight to end, so that it is saved and the simulator is put back."""
-    stop = Event()
     handlers = {number: signal.signal(number, lambda *_: stop.set()) for number in STOP_SIGNALS}
     try:
-        yield stop
+        yield
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)

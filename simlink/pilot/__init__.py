@@ -1,13 +1,15 @@
 """A virtual pilot, who flies through the controls with human faults.
 
-It knows its briefing and what can be seen and felt from the cockpit, and never the level's number.
+It knows its briefing and what can be seen, heard and felt from the cockpit, and never the level's number.
 """
 
 from random import Random
 
 from recordings.kinds import AircraftState
 from scenarios.briefing import Briefing
+from simlink.lesson.prompts import Onset, Press, Prompt
 from simlink.pilot.hands import HANDLING, Hands
+from simlink.pilot.mind import Mind
 from simlink.pilot.senses import Senses
 from simlink.pilot.skill import Skill
 from simlink.pilot.tasks import fly_task
@@ -16,9 +18,10 @@ from simlink.simulator import Controls
 
 class VirtualPilot:
     def __init__(self, briefing: Briefing, aircraft_type: str, skill: Skill, random: Random) -> None:
-        self._senses = Senses(briefing.runway, skill, random)
+        self.mind = Mind(skill, Random(random.random()))
+        self._senses = Senses(briefing.runway, skill, self.mind, random)
         self._hands = Hands(HANDLING[aircraft_type], briefing.aircraft.speeds.approach_kt, skill, random)
-        self._intentions = fly_task(self._senses.view, briefing, HANDLING[aircraft_type])
+        self._intentions = fly_task(self._senses.view, self.mind, briefing, HANDLING[aircraft_type])
         self._sim_time_s: float | None = None
         self._controls = Controls()
 
@@ -27,11 +30,23 @@ class VirtualPilot:
         """The instrument that has dropped out of the scan."""
         return self._senses.unwatched
 
+    def tick(self, time_s: float) -> None:
+        """With every frame's time, paused or not, before anything is said to it."""
+        self.mind.now_s = time_s
+
     def step(self, state: AircraftState) -> Controls:
         # The simulator's time, not the flight's: nothing moves in a pause.
         elapsed_s = 0.0 if self._sim_time_s is None else state.sim_time_s - self._sim_time_s
         if self._sim_time_s is None or elapsed_s > 0:
+            self.mind.flew(elapsed_s)
             self._senses.look(state, elapsed_s)
             self._controls = self._hands.move(next(self._intentions), self._senses.view, elapsed_s)
         self._sim_time_s = state.sim_time_s
         return self._controls
+
+    def present(self, prompt: Prompt | None) -> None:
+        if prompt:
+            self.mind.hear(prompt)
+
+    def responses(self) -> list[Press | Onset]:
+        return list(self.mind.presses())

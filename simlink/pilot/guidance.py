@@ -14,8 +14,8 @@ def speed_fps(view: View) -> float:
     return max(view.ground_speed_kt, 20) * FPS_PER_KT
 
 
-def turn_radius_ft(view: View) -> float:
-    return speed_fps(view) ** 2 / (GRAVITY_FPS2 * math.tan(math.radians(PLANNED_BANK_DEG)))
+def turn_radius_ft(view: View, bank_deg: float = PLANNED_BANK_DEG) -> float:
+    return speed_fps(view) ** 2 / (GRAVITY_FPS2 * math.tan(math.radians(bank_deg)))
 
 
 def bank_for_track(view: View, track_deg: float, most_deg: float = MOST_BANK_DEG, settle_s: float = 3.0) -> float:
@@ -24,10 +24,15 @@ def bank_for_track(view: View, track_deg: float, most_deg: float = MOST_BANK_DEG
 
 
 def bank_for_line(
-    view: View, course_deg: float, right_ft: float, most_deg: float = MOST_BANK_DEG, close_s: float = 10
+    view: View,
+    course_deg: float,
+    right_ft: float,
+    most_deg: float = MOST_BANK_DEG,
+    close_s: float = 10,
+    planned_deg: float = PLANNED_BANK_DEG,
 ) -> float:
     """Close on the line along the curve of a turn, then ever more gently."""
-    along_turn = math.acos(max(0.0, 1 - abs(right_ft) / turn_radius_ft(view)))
+    along_turn = math.acos(max(0.0, 1 - abs(right_ft) / turn_radius_ft(view, planned_deg)))
     closing = min(along_turn, abs(right_ft) / (speed_fps(view) * close_s))
     return bank_for_track(view, course_deg - math.copysign(math.degrees(closing), right_ft), most_deg, close_s / 2.8)
 

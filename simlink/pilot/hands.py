@@ -1,10 +1,12 @@
 """Stick, pedals and throttle: from what the virtual pilot intends to where the controls go."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
+from typing import TypeAlias
 
-from recordings.units import FPS_PER_KT, signed_deg
+from recordings.units import FPS_PER_KT, GRAVITY_FPS2, signed_deg
 from simlink.pilot.senses import View
 from simlink.pilot.skill import Skill
 from simlink.simulator import Controls
@@ -17,6 +19,7 @@ class Handling:
 
     pitch: float
     pitch_damping: float
+    pull: float  # for each extra g in a turn
     roll: float
     roll_damping: float
     into_wind: float  # for each degree of sideslip
@@ -26,13 +29,14 @@ class Handling:
     climb_throttle: float
     take_off_flaps: float
     lift_off_pitch_deg: float
+    glide_ratio: float  # with the gear down, and some turning
     flare_ft: float
     aim_short_ft: float  # the flare carries the touchdown past where the path meets the ground
 
 
 HANDLING = {
-    "TEX2": Handling(0.08, 0.018, 0.012, 0.001, 0.012, 0.045, 0.025, 0.028, 0.72, 0.5, 7, 28, 60),
-    "C172": Handling(0.06, 0.012, 0.035, 0.006, 0.04, 0.10, 0.035, 0.06, 1.0, 0.0, 7, 20, 70),
+    "TEX2": Handling(0.08, 0.018, 0.45, 0.012, 0.001, 0.012, 0.045, 0.025, 0.028, 0.72, 0.5, 7, 7.0, 28, 60),
+    "C172": Handling(0.06, 0.012, 0.35, 0.035, 0.006, 0.04, 0.10, 0.035, 0.06, 1.0, 0.0, 7, 8.5, 20, 70),
 }
 
 STICK_NOISE = 0.02  # an average pilot's
@@ -54,6 +58,10 @@ class Intention:
     gear: float = 1.0
     brakes: float = 0.0
     lowest_pitch_deg: float = -12.0
+
+
+# Yields an intention for every look at the aircraft.
+Procedure: TypeAlias = Iterator[Intention]
 
 
 def limited(value: float, limit: float) -> float:
@@ -122,6 +130,10 @@ class Hands:
             self._back_pressure += (0.12 - self._back_pressure) * min(1.0, elapsed_s)
             return self._back_pressure
         self._back_pressure = limited(self._back_pressure + 0.6 * push * elapsed_s, 0.9)
+        # A turn's own pitch rate is not a wobble to be damped.
+        bank = math.radians(limited(view.felt.roll_deg, 65))
+        turning_dps = math.degrees(GRAVITY_FPS2 * math.tan(bank) * math.sin(bank) / _true_fps(view))
+        push += handling.pitch_damping * feel * turning_dps + handling.pull * feel**2 * (1 / math.cos(bank) - 1)
         return self._back_pressure + push - handling.pitch_damping * feel * view.felt.pitch_rate_dps
 
     def _ailerons(self, intention: Intention, view: View, feel: float, elapsed_s: float) -> float:
@@ -168,5 +180,9 @@ class Hands:
         return self._throttle
 
 
+def _true_fps(view: View) -> float:
+    return max(view.felt.true_airspeed_kt, 30) * FPS_PER_KT
+
+
 def _climb_deg(view: View, vertical_speed_fpm: float) -> float:
-    return math.degrees(math.atan2(vertical_speed_fpm / 60, max(view.felt.true_airspeed_kt, 30) * FPS_PER_KT))
+    return math.degrees(math.atan2(vertical_speed_fpm / 60, _true_fps(view)))

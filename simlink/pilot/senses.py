@@ -8,6 +8,7 @@ from random import Random
 from recordings.kinds import AircraftState
 from recordings.units import FT_PER_SM, signed_deg
 from scenarios.runway import Runway
+from simlink.pilot.mind import Mind
 from simlink.pilot.skill import Skill
 from simlink.wander import Wander
 
@@ -22,6 +23,7 @@ LINE_ERROR_FT, LINE_ERROR_DEG = 5, 0.3
 ATTITUDE_ERROR_DEG = 0.5
 SLOW_ERROR_S, QUICK_ERROR_S = 25, 4
 TREND_S, AVERAGING_S = 0.5, 1.5
+SHEAR_NOTICED_KT, SHEAR_MEMORY_S = 10, 10
 
 
 @dataclass(slots=True)
@@ -41,6 +43,8 @@ class View:
     pitch_deg: float = 0.0
     roll_deg: float = 0.0
     visibility_sm: float = 0.0
+    engine_failed: bool = False
+    wind_shear: bool = False
     felt: AircraftState = AircraftState()  # noqa: RUF009 - rates, slip, wheels and levers, known with no delay
 
 
@@ -57,11 +61,14 @@ class _Delay:
 
 
 class Senses:
-    def __init__(self, runway: Runway, skill: Skill, random: Random) -> None:
+    def __init__(self, runway: Runway, skill: Skill, mind: Mind, random: Random) -> None:
         self.view = View()
         self.unwatched: str | None = None
         self._runway = runway
         self._skill = skill
+        self._mind = mind
+        self._headwind_kt: float | None = None
+        self._silent_s = 0.0
         self._random = random
         self._attitude = _Delay(skill.reaction_s)
         self._panel = _Delay(skill.scan_s)
@@ -78,7 +85,8 @@ class Senses:
         # Close to the ground the picture outside is rich and is watched all the time.
         outside = attitude if state.height_ft < 100 else panel
         murk = max(0.0, 1 - state.visibility_sm / GOOD_VISIBILITY_SM)
-        load = self._load(state, murk, elapsed_s)
+        load = self._mind.load = self._load(state, murk, elapsed_s) + self._mind.extra_load
+        self._notice_trouble(state, elapsed_s)
         self._lapse(state, load, elapsed_s)
 
         error = self._skill.misjudgement * (1 + 0.3 * load)
@@ -114,12 +122,32 @@ class Senses:
         if self.unwatched != "airspeed":
             view.airspeed_kt = self._settled_kt + SPEED_ERROR_KT * speed
 
+    def _notice_trouble(self, state: AircraftState, elapsed_s: float) -> None:
+        view, skill = self.view, self._skill
+        self._silent_s = self._silent_s + elapsed_s if state.engine_running == 0 else 0.0
+        # A shear is airspeed lost with no loss of ground speed. A turn in wind does that too.
+        headwind_kt = state.true_airspeed_kt - state.ground_speed_kt
+        if self._headwind_kt is None or abs(state.roll_deg) > 15 or state.on_ground:
+            self._headwind_kt = headwind_kt
+        self._headwind_kt += (headwind_kt - self._headwind_kt) * min(1.0, elapsed_s / SHEAR_MEMORY_S)
+        failed = self._silent_s > 1 + 2 * skill.scan_s
+        sheared = self._headwind_kt - headwind_kt > SHEAR_NOTICED_KT + 3 * skill.misjudgement
+        if (failed and not view.engine_failed) or (sheared and not view.wind_shear):
+            self._mind.startled_s = self._mind.now_s
+        view.engine_failed, view.wind_shear = failed, sheared
+
     def _load(self, state: AircraftState, murk: float, elapsed_s: float) -> float:
         """0 in calm, clear air, and near 2 when it is rough, windy and murky at once."""
         steady_g = 1 / max(0.4, math.cos(math.radians(state.roll_deg)))
         self._jolting += min(1.0, elapsed_s / 10) * (abs(state.normal_g - steady_g) - self._jolting)
         drift_deg = 0.0 if state.on_ground else abs(signed_deg(state.track_deg - state.heading_deg))
-        return murk + min(0.5, 5 * self._jolting) + min(0.5, drift_deg / 20)
+        return (
+            murk
+            + 1.2 * self.view.engine_failed
+            + min(0.6, 1.5 * (steady_g - 1))
+            + min(0.5, 5 * self._jolting)
+            + min(0.5, drift_deg / 20)
+        )
 
     def _lapse(self, state: AircraftState, load: float, elapsed_s: float) -> None:
         if state.height_ft < LAPSE_FLOOR_FT or (self.unwatched and state.sim_time_s >= self._lapse_ends_s):

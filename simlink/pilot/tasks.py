@@ -1,174 +1,47 @@
-"""The procedures that the virtual pilot knows. Each yields an intention for every look at the aircraft."""
+"""What the virtual pilot does next: the briefed task, until something goes wrong."""
 
-import math
-from collections.abc import Iterator
-from typing import TypeAlias
-
-from recordings.units import FT_PER_NM
 from scenarios.briefing import Briefing
-from scenarios.glide_path import GLIDE_SLOPE, path_height_ft
-from scenarios.legs import turn_sign
-from simlink.pilot.guidance import (
-    MOST_BANK_DEG,
-    bank_for_line,
-    bank_for_track,
-    climb_for_height,
-    heading_for_centreline,
-    speed_fps,
-    turn_radius_ft,
-)
-from simlink.pilot.hands import Handling, Intention, limited
+from scenarios.legs import CIRCUIT, Leg
+from simlink.pilot.airwork import fly_airwork
+from simlink.pilot.circuit import CircuitFlying
+from simlink.pilot.glide import glide_to_landing
+from simlink.pilot.hands import Handling, Intention, Procedure
+from simlink.pilot.mind import Mind
 from simlink.pilot.senses import View
-from simlink.start import APPROACH_FLAPS
-
-Procedure: TypeAlias = Iterator[Intention]
-
-TURN_LEAD_S = 2.0  # to roll in
-CROSSWIND_TURN_WITHIN_FT = 300
-KICK_STRAIGHT_FT = 8
 
 
-def fly_task(view: View, briefing: Briefing, handling: Handling) -> Procedure:
-    flying = _Flying(view, briefing, handling)
-    if briefing.task == "ils":
-        yield from flying.instrument_approach()
-        yield from flying.land()
-    else:
-        for _ in range(briefing.circuit.laps):
-            yield from flying.take_off()
-            yield from flying.climb_to_downwind()
-            yield from flying.downwind()
-            yield from flying.base()
-            yield from flying.land()
-    yield from flying.stop()
-
-
-class _Flying:
-    def __init__(self, view: View, briefing: Briefing, handling: Handling) -> None:
-        self.view = view
-        self.briefing = briefing
-        self.handling = handling
-        self.speeds = briefing.aircraft.speeds
-        self.side = turn_sign(briefing.circuit.direction)
-        self.height_ft = briefing.circuit.height_ft
-        self.spacing_ft = briefing.circuit.spacing_nm * FT_PER_NM
-        self.base_ft = -briefing.circuit.final_nm * FT_PER_NM
-        self.levelled = False
-
-    @property
-    def out_ft(self) -> float:
-        """From the centreline, toward the circuit's side."""
-        return self.side * self.view.right_ft
-
-    def time_to_turn(self, to_go_ft: float) -> bool:
-        return to_go_ft <= turn_radius_ft(self.view) + TURN_LEAD_S * speed_fps(self.view)
-
-    def take_off(self) -> Procedure:
-        view, handling = self.view, self.handling
-        self.levelled = False
-        while view.felt.on_ground or view.felt.height_ft < 25:
-            rolling = view.felt.on_ground or view.felt.height_ft < 3
-            rotating = not rolling or view.airspeed_kt >= self.speeds.rotate_kt
-            yield Intention(
-                pitch_deg=handling.lift_off_pitch_deg if rotating else 0.0,
-                roll_deg=0.0 if rolling else bank_for_line(view, 0, view.right_ft, 8),
-                heading_deg=heading_for_centreline(view) if rolling else None,
-                throttle=1.0,
-                flaps=handling.take_off_flaps,
-            )
-
-    def climb(self, roll_deg: float) -> Intention:
-        """At the climb speed until it is time to level off."""
-        view = self.view
-        self.levelled |= view.height_ft + view.vertical_speed_fpm / 10 >= self.height_ft
-        if self.levelled:
-            climb_fpm = climb_for_height(view, self.height_ft)
-            return Intention(self.speeds.downwind_kt, roll_deg, vertical_speed_fpm=climb_fpm, gear=0)
-        accelerating = view.height_ft < 300 and view.airspeed_kt < self.speeds.climb_kt - 12
-        return Intention(
-            self.speeds.climb_kt,
-            roll_deg,
-            throttle=1.0 if accelerating else self.handling.climb_throttle,
-            gear=0,
-            lowest_pitch_deg=3,
-        )
-
-    def climb_to_downwind(self) -> Procedure:
-        view = self.view
-        far_enough_ft = min(self.briefing.runway.length_ft, FT_PER_NM) + max(0.0, -self.base_ft - 2 * FT_PER_NM)
-        while view.height_ft < self.height_ft - CROSSWIND_TURN_WITHIN_FT or view.along_ft < far_enough_ft:
-            yield self.climb(bank_for_line(view, 0, view.right_ft, 15))
-        while not (self.time_to_turn(self.spacing_ft - self.out_ft) and abs(view.track_deg) > 60):
-            yield self.climb(bank_for_track(view, 90 * self.side, 25))
-
-    def descent_fpm(self, to_final_ft: float) -> float:
-        """Down from circuit height so as to meet the glide path at the turn onto final."""
-        at_final_ft = min(self.height_ft, path_height_ft(self.briefing.runway, self.base_ft))
-        slope = max(GLIDE_SLOPE, (self.height_ft - at_final_ft) / (self.spacing_ft - self.base_ft))
-        height_ft = at_final_ft + slope * to_final_ft
-        if height_ft >= self.height_ft:
-            return climb_for_height(self.view, self.height_ft)
-        return climb_for_height(self.view, height_ft, slope)
-
-    def downwind(self) -> Procedure:
-        view = self.view
-        while not self.time_to_turn(view.along_ft - self.base_ft):
-            roll_deg = bank_for_line(view, 180, self.side * (self.spacing_ft - self.out_ft))
-            if view.along_ft > 0:
-                yield self.climb(roll_deg)
-            else:
-                sink_fpm = self.descent_fpm(view.along_ft - self.base_ft + self.spacing_ft - turn_radius_ft(view))
-                speed_kt = (self.speeds.downwind_kt + self.speeds.base_kt) / 2
-                yield Intention(speed_kt, roll_deg, vertical_speed_fpm=sink_fpm, flaps=APPROACH_FLAPS)
-
-    def base(self) -> Procedure:
-        view = self.view
-        while not (self.time_to_turn(self.out_ft) and abs(view.track_deg) < 120):
-            roll_deg = bank_for_line(view, -90 * self.side, self.side * (view.along_ft - self.base_ft))
-            sink_fpm = self.descent_fpm(self.out_ft + view.along_ft - self.base_ft - turn_radius_ft(view) / 2)
-            yield Intention(self.speeds.base_kt, roll_deg, vertical_speed_fpm=sink_fpm, flaps=2 * APPROACH_FLAPS)
-
-    def on_glide_path(self, speed_kt: float, flaps: float, aim_short_ft: float, most_bank_deg: float) -> Intention:
-        view = self.view
-        to_go_ft = view.along_ft + aim_short_ft - 0.4 * abs(view.right_ft) * abs(math.sin(math.radians(view.track_deg)))
-        path_ft = path_height_ft(self.briefing.runway, to_go_ft)
-        sink_fpm = min(0.0, climb_for_height(view, path_ft, GLIDE_SLOPE))
-        if view.height_ft < 100:
-            sink_fpm = max(sink_fpm, -1.35 * GLIDE_SLOPE * speed_fps(view) * 60)  # better long than hard
-        # Far out, the line is only an angle on a needle, and is closed on slowly.
-        close_s = max(10.0, -view.along_ft / 2500) if view.height_ft > 150 else 7.5
-        roll_deg = bank_for_line(view, 0, view.right_ft, max(6.0, min(most_bank_deg, view.height_ft / 10)), close_s)
-        return Intention(speed_kt, roll_deg, vertical_speed_fpm=sink_fpm, flaps=flaps)
-
-    def instrument_approach(self) -> Procedure:
-        while self.view.height_ft > self.briefing.decision_height_ft - 20:
-            yield self.on_glide_path(self.speeds.ils_kt, APPROACH_FLAPS, 0, 15)
-
-    def land(self) -> Procedure:
-        view, handling = self.view, self.handling
-        while view.height_ft > handling.flare_ft:
-            yield self.on_glide_path(self.briefing.approach_kt, 1.0, handling.aim_short_ft, MOST_BANK_DEG)
-        entry_fpm = GLIDE_SLOPE * speed_fps(view) * 60
-        throttle, straightened = view.felt.throttle, False
-        settled_s = view.time_s + 1.5
-        while view.time_s < settled_s:
-            if view.felt.on_ground:
-                yield Intention(pitch_deg=0, throttle=0, heading_deg=heading_for_centreline(view))
-                continue
-            settled_s = view.time_s + 1.5
-            share = max(0.0, min(1.0, view.height_ft / handling.flare_ft))
-            straightened |= view.height_ft < KICK_STRAIGHT_FT
-            # Kick straight, and put a wing down into the wind that this lets in.
-            wing_low_deg = limited(-math.degrees(view.felt.lateral_g), 7)
-            yield Intention(
-                vertical_speed_fpm=-(90 + (entry_fpm - 90) * share**1.5),
-                roll_deg=limited(wing_low_deg + bank_for_line(view, 0, view.right_ft, 5, 6), 8),
-                heading_deg=0.0 if straightened else None,
-                throttle=throttle * share**1.5,
-                flaps=1,
-            )
-
-    def stop(self) -> Procedure:
+def fly_task(view: View, mind: Mind, briefing: Briefing, handling: Handling) -> Procedure:
+    flying = CircuitFlying(view, briefing, handling)
+    if briefing.first_leg == Leg.PARKED:
         while True:
-            brakes = 0.6 if self.view.felt.on_ground else 0.0
-            yield Intention(pitch_deg=0, throttle=0, heading_deg=heading_for_centreline(self.view), brakes=brakes)
+            yield Intention(pitch_deg=0, throttle=0, brakes=1)
+    plan = fly_airwork(view, mind, briefing) if briefing.first_leg == Leg.AIRWORK else _fly_circuits(flying)
+    while True:
+        if view.engine_failed:
+            yield from glide_to_landing(flying)
+            if view.engine_failed:
+                yield from flying.flare()
+                yield from flying.stop()
+        yield next(plan)
+
+
+def _fly_circuits(flying: CircuitFlying) -> Procedure:
+    procedures = {
+        Leg.TAKE_OFF: flying.take_off,
+        Leg.GO_AROUND: flying.go_around,
+        Leg.DEPARTURE: flying.departure,
+        Leg.CROSSWIND: flying.crosswind,
+        Leg.DOWNWIND: flying.downwind,
+        Leg.BASE: flying.base,
+    }
+    leg, laps = flying.briefing.first_leg, flying.briefing.circuit.laps
+    while laps:
+        if leg in procedures:
+            yield from procedures[leg]()
+            leg = CIRCUIT[CIRCUIT.index(leg) + 1] if leg in CIRCUIT else Leg.DEPARTURE
+        elif (yield from flying.final()):
+            yield from flying.flare()
+            leg, laps = Leg.TAKE_OFF, laps - 1
+        else:
+            leg = Leg.GO_AROUND
+    yield from flying.stop()

@@ -1,6 +1,5 @@
 from dataclasses import replace
 from random import Random
-from threading import Event
 
 import numpy as np
 import pytest
@@ -12,7 +11,9 @@ from scenarios.weather import Weather
 from simlink.clock import VirtualClock
 from simlink.jsbsim_driver import JSBSimDriver
 from simlink.simulator import Controls, Placement
-from workflows.lesson import DEMO, LessonRequest, fly_lesson
+from workflows.desk import Desk
+from workflows.lesson import DEMO, fly_lesson
+from workflows.request import LessonRequest
 
 LEGS = ["take-off", "departure", "crosswind", "downwind", "base", "final", "landing"]
 
@@ -75,8 +76,9 @@ def test_right_hand_touch_and_goes_at_a_high_airport(tmp_path):
 
 
 def test_a_lesson_stopped_early_is_saved_and_does_not_pass_for_a_whole_one():
-    stop = Event()
-    flight = fly_lesson(DEMO, lambda progress: progress.elapsed_s > 70 and stop.set(), stop)
+    desk = Desk()
+    desk.progress = lambda progress: progress.elapsed_s > 70 and desk.stop.set()
+    flight = fly_lesson(DEMO, desk)
     assert flight.events[-1].detail == {"reason": "stopped"}
     assessment = downwind.assess(flight)
     assert assessment.flying.coverage < 0.2

@@ -2,21 +2,31 @@
 
 from recordings.kinds import AircraftState
 from recordings.units import signed_deg
-from scenarios.legs import CIRCUIT, TURN_DEG, Leg
+from scenarios.legs import CIRCUIT, TURN_DEG, Direction, Leg, turn_sign
 from scenarios.runway import Runway
 
 SCREEN_HEIGHT_FT = 50  # where a take-off ends and a landing begins
-GO_AROUND_CLIMB_FT = 200
+GO_AROUND_BELOW_FT, GO_AROUND_CLIMB_FT = 800, 250
 
 
 class LegTracker:
-    def __init__(self, runway: Runway, leg: Leg) -> None:
+    def __init__(self, runway: Runway, leg: Leg, direction: Direction) -> None:
         self.leg = leg
         self.landings = 0
         self._runway = runway
-        self._side = 0.0  # of the first turn, which may not be the one that was briefed
+        self._side = turn_sign(direction)  # of the first turn, which may not be the one that was briefed
         self._lowest_ft = float("inf")
         self._touched = False
+
+    def start_again(self, state: AircraftState) -> None:
+        """After the pilot has reset the simulator: on the ground, or on the leg that the track now fits."""
+        if self.leg in (Leg.PARKED, Leg.AIRWORK):
+            return
+        along_ft, _ = self._runway.offsets(state.latitude_deg, state.longitude_deg)
+        turned_deg = (self._side * (state.track_deg - self._runway.course_deg) + TURN_DEG / 2) % 360
+        leg = CIRCUIT[int(turned_deg // TURN_DEG)] if turned_deg >= 0 else Leg.DEPARTURE  # NaN at a standstill
+        leg = Leg.FINAL if leg == Leg.DEPARTURE and along_ft < 0 else leg
+        self.leg, self._lowest_ft, self._touched = Leg.TAKE_OFF if state.on_ground == 1 else leg, float("inf"), False
 
     def step(self, state: AircraftState) -> Leg:
         leg = self._next(state)
@@ -32,6 +42,8 @@ class LegTracker:
         height_ft = state.altitude_ft - self._runway.elevation_ft
         self._lowest_ft = min(self._lowest_ft, height_ft)
         off_course_deg = signed_deg(state.track_deg - self._runway.course_deg)
+        if self.leg == Leg.PARKED:
+            return self.leg
         if self.leg == Leg.TAKE_OFF:
             return Leg.DEPARTURE if state.height_ft > SCREEN_HEIGHT_FT else self.leg
         if self.leg == Leg.LANDING and self._touched:
@@ -39,11 +51,12 @@ class LegTracker:
         if state.on_ground == 1:
             return Leg.LANDING
         if self.leg in (Leg.FINAL, Leg.LANDING):
-            if height_ft > self._lowest_ft + GO_AROUND_CLIMB_FT:
+            # High on a long final, a climb is a correction.
+            if self._lowest_ft < GO_AROUND_BELOW_FT and height_ft > self._lowest_ft + GO_AROUND_CLIMB_FT:
                 return Leg.GO_AROUND
             return Leg.LANDING if height_ft < SCREEN_HEIGHT_FT else self.leg
         if self.leg in (Leg.DEPARTURE, Leg.GO_AROUND):
-            self._side = 1.0 if off_course_deg > 0 else -1.0
+            self._side = 1 if off_course_deg > 0 else -1
             return Leg.CROSSWIND if abs(off_course_deg) > TURN_DEG / 2 else self.leg
         if self.leg in CIRCUIT:
             index = CIRCUIT.index(self.leg)

@@ -1,0 +1,1 @@
+"""Running a lesson: its legs, its scripted events and its labelling protocols."""

@@ -1,0 +1,118 @@
+"""Runs a lesson, one frame at a time. It has no clock, socket or random numbers of its own."""
+
+from datetime import date
+from random import Random
+
+from recordings.kinds import AircraftState
+from scenarios.briefing import Briefing
+from scenarios.legs import Leg
+from scenarios.scenario import Scenario
+from simlink.frames import FrameWriter
+from simlink.lesson import calls, protocols
+from simlink.lesson.events import run_event
+from simlink.lesson.prompts import MARK_KEY, REJECT_KEY, Audience, Onset, Press
+from simlink.lesson.stage import Stage
+from simlink.recording.source import Source
+from simlink.simulator import Frame, Interruption, Simulator
+
+TAXI_KT = 12
+MISSED_APPROACH_FT = 1000
+PARKED_S = 90  # with laps still to fly, a pilot may stop and go
+LONGEST_SILENCE_S = 3600
+
+
+class Runner:
+    def __init__(
+        self,
+        scenario: Scenario,
+        briefing: Briefing,
+        simulator: Simulator,
+        audience: Audience,
+        source: Source,
+        random: Random,
+        today: date,
+        *,
+        simulated: bool,
+    ) -> None:
+        self.stage = stage = Stage(briefing, simulator, audience, source)
+        self._time_limit_s = scenario.time_limit_s
+        self._audience = audience
+        self._source = source
+        self._frames = FrameWriter(source, simulated=simulated)
+        self._heard_s: float | None = None
+        self._moved_s = 0.0
+
+        def own_random() -> Random:
+            # So that one script's draws don't depend on when another happened to make its own.
+            return Random(random.random())
+
+        happened: set[str] = set()
+        for number in range(len(scenario.events)):
+            stage.start(run_event(stage, scenario, number, happened, own_random()))
+        if scenario.attention:
+            stage.start(protocols.run_attention(stage, scenario.attention, own_random()))
+        if scenario.cognition:
+            stage.start(protocols.run_cognition(stage, scenario.cognition, own_random()))
+        if scenario.circuit.call_turns:
+            stage.start(calls.call_turns(stage, today))
+        if scenario.task == "airwork":
+            stage.start(calls.call_airwork(stage, scenario.airwork))
+        if scenario.task == "rest":
+            stage.start(calls.time_rest(stage, scenario.rest))
+
+    def step(self, frame: Frame) -> str | None:
+        """Record the frame and act on it. Once the lesson is over, say why."""
+        stage = self.stage
+        self._frames.add(frame)
+        if stage.flying and frame.interruption is None:
+            stage.flown_s += frame.time_s - stage.now_s
+        stage.now_s, stage.flying = frame.time_s, frame.interruption in (None, Interruption.RESET)
+        if self._heard_s is None or frame.interruption != Interruption.NO_DATA:
+            self._heard_s = frame.time_s
+        if frame.state:
+            self._follow(frame.state, reset=frame.interruption == Interruption.RESET)
+        self._listen(frame)
+        # A script that is started by another is appended, and so takes its first step in this same pass.
+        stage.scripts = [script for script in stage.scripts if next(script, True) is None]
+        return stage.ending or self._why_over(frame.time_s - self._heard_s)
+
+    def finish(self, reason: str) -> None:
+        for script in self.stage.scripts:
+            script.close()
+        self.stage.event("end", reason=reason)
+
+    def _follow(self, state: AircraftState, *, reset: bool) -> None:
+        stage = self.stage
+        stage.state = state
+        if reset:
+            stage.legs.start_again(state)
+        stage.label("leg", stage.legs.step(state))
+        if not state.ground_speed_kt < TAXI_KT:
+            self._moved_s = stage.flown_s
+
+    def _listen(self, frame: Frame) -> None:
+        stage = self.stage
+        stage.presses, stage.rejected = [Press(frame.time_s) for _ in frame.buttons], False
+        for response in self._audience.responses():
+            if isinstance(response, Onset):
+                self._source.event("sound", response.time_s, sound=response.prompt.sound, text=response.prompt.text)
+            elif response.key == MARK_KEY:
+                self._source.event("marker", response.time_s, text="marked by the operator")
+            elif response.key == REJECT_KEY:
+                stage.rejected = True
+            else:
+                stage.presses.append(response)
+
+    def _why_over(self, silent_s: float) -> str | None:
+        stage, briefing = self.stage, self.stage.briefing
+        if stage.state.crashed == 1:
+            return "crashed"
+        if stage.leg == Leg.LANDING and stage.legs.landings and stage.state.ground_speed_kt < TAXI_KT:
+            finished = stage.legs.landings >= briefing.circuit.laps or stage.state.engine_running == 0
+            if finished or stage.flown_s - self._moved_s > PARKED_S:
+                return "landed"
+        if briefing.task == "ils" and stage.leg == Leg.GO_AROUND and stage.height_ft > MISSED_APPROACH_FT:
+            return "went around"
+        if silent_s > LONGEST_SILENCE_S:
+            return "simulator lost"
+        return "time limit" if stage.flown_s >= self._time_limit_s else None

@@ -1,0 +1,60 @@
+"""How a live job deals with the people at the computer."""
+
+from dataclasses import dataclass
+from threading import Event
+
+from recordings.kinds import AircraftState
+from scenarios.briefing import Briefing
+from simlink.clock import Clock
+from simlink.lesson.prompts import Onset, Press, Prompt
+from simlink.sound import Loudspeaker
+
+
+@dataclass(frozen=True)
+class Progress:
+    elapsed_s: float
+    phase: str  # the leg, or the interruption
+    state: AircraftState
+
+
+class Desk:
+    """As it stands, nobody is there. An interface overrides what it can show or hear."""
+
+    attended = False  # whether someone can press a key, and so may be waited for
+
+    def __init__(self) -> None:
+        self.stop = Event()  # set it to end the job early, with everything saved
+
+    def tell(self, message: str) -> None: ...
+
+    def brief(self, briefing: Briefing) -> None: ...
+
+    def progress(self, progress: Progress) -> None: ...
+
+    def prompt(self, text: str | None) -> None: ...
+
+    def pressed(self) -> list[str]:
+        """Pressed since the last call."""
+        return []
+
+
+class Person:
+    """A real pilot as a lesson's audience: prompts sound and show in the terminal, and keys answer."""
+
+    def __init__(self, desk: Desk, clock: Clock) -> None:
+        self._desk = desk
+        self._clock = clock
+        self._loudspeaker = Loudspeaker(clock)
+
+    def present(self, prompt: Prompt | None) -> None:
+        if prompt:
+            self._loudspeaker.play(prompt)
+        if prompt is None or prompt.text:
+            self._desk.prompt(prompt.text if prompt else None)
+
+    def responses(self) -> list[Press | Onset]:
+        keys = self._desk.pressed()
+        return [*self._loudspeaker.onsets(), *(Press(self._clock.now_s(), key.lower()) for key in keys)]
+
+    def close(self) -> None:
+        self._loudspeaker.close()

@@ -1,0 +1,115 @@
+"""From what a user asks for to a lesson that has been checked in full, before anything moves."""
+
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from recordings.errors import DownwindError
+from recordings.manifest import checked_pilot
+from scenarios.aircraft import AircraftProfile, load_profile
+from scenarios.airports import find_runway
+from scenarios.legs import Leg
+from scenarios.runway import Runway
+from scenarios.scenario import Scenario, load_scenario
+from scenarios.weather import Weather
+from simlink.clock import Clock
+from simlink.simulator import Placement
+from workflows.levels import next_level
+
+DEFAULT_AIRCRAFT = "t6"
+
+
+@dataclass(frozen=True)
+class LessonRequest:
+    """What is left as None comes from the scenario."""
+
+    scenario: str
+    level: int | Literal["auto"] | None = None
+    pilot: str | None = None
+    aircraft: str | None = None
+    airport: str | None = None
+    runway: str | None = None
+    virtual: str | None = None
+    speed: float | None = None
+    seed: int | None = None
+    sim: str | None = None
+    host: str | None = None
+    clock: Clock | None = None  # for a simulator that does not keep the wall's time
+
+
+@dataclass(frozen=True)
+class Moment:
+    """Where to begin, in place of the scenario's own start."""
+
+    placement: Placement
+    leg: Leg
+    weather: Weather
+
+
+@dataclass(frozen=True)
+class Lesson:
+    request: LessonRequest
+    name: str
+    scenario: Scenario
+    level: int | None  # None with weather from a flight that had no level
+    seed: int
+    pilot: str | None
+    sim: str
+    runway: Runway
+    ils_mhz: float | None
+    profile: AircraftProfile | None  # None: that of whichever aircraft is loaded
+    notes: tuple[str, ...] = ()  # for whoever is at the desk
+    moment: Moment | None = None
+    tags: dict[str, Any] = field(default_factory=dict)  # stored with the flight, such as its study
+
+
+def prepare(request: LessonRequest) -> Lesson:
+    scenario = load_scenario(request.scenario)
+    own_airport = request.airport is None or request.airport.strip().upper() == scenario.airport
+    # The scenario's runway, and its ILS, belong to the scenario's airport.
+    runway = find_runway(
+        request.airport or scenario.airport, request.runway or (scenario.runway if own_airport else None)
+    )
+    own_runway = own_airport and (request.runway is None or runway == find_runway(scenario.airport, scenario.runway))
+    return prepare_at(
+        request,
+        Path(request.scenario).stem.lower(),
+        scenario,
+        runway,
+        scenario.ils.frequency_mhz if own_runway else None,
+    )
+
+
+def prepare_at(request: LessonRequest, name: str, scenario: Scenario, runway: Runway, ils_mhz: float | None) -> Lesson:
+    sim = _simulator(request, scenario)
+    pilot = checked_pilot(request.pilot) or (f"virtual-{request.virtual}" if request.virtual else None)
+    aircraft = request.aircraft or (scenario.aircraft or DEFAULT_AIRCRAFT if sim == "jsbsim" else None)
+    profile = load_profile(aircraft) if aircraft else None
+    if profile and sim == "jsbsim":
+        from simlink.jsbsim_driver import model_type
+
+        model_type(profile)
+    notes = []
+    if request.level == "auto":
+        level, reason = next_level(name, pilot, simulated=request.virtual is not None)
+        notes.append(f"Level {level}: {reason}")
+    else:
+        level = request.level or scenario.level
+    if scenario.task == "ils" and sim == "xplane" and ils_mhz is None:
+        notes.append(f"The ILS frequency of {runway.title} is not known: tune NAV1 before you begin.")
+    seed = secrets.randbelow(10**6) if request.seed is None else request.seed
+    return Lesson(request, name, scenario, level, seed, pilot, sim, runway, ils_mhz, profile, tuple(notes))
+
+
+def _simulator(request: LessonRequest, scenario: Scenario) -> str:
+    if request.virtual:
+        if request.sim == "xplane" or request.host:
+            raise DownwindError("A virtual pilot flies in JSBSim. Leave out --virtual, or --sim xplane and --host.")
+        return "jsbsim"
+    sim = request.sim or ("jsbsim" if scenario.task == "rest" and not request.host else "xplane")
+    if sim == "jsbsim" and scenario.task != "rest":
+        raise DownwindError("JSBSim has no cockpit for a person to fly in. Add --virtual novice, average or expert.")
+    if request.speed not in (None, 1):
+        raise DownwindError("A person flies in real time. Leave out --speed, or add --virtual.")
+    return sim
