@@ -38,7 +38,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as os.environ["DOWNWIND_HOME"], ProcessPoolExecutor() as pool:
         for skill, level in itertools.product(SKILLS, LEVELS):
             requests = [
-                LessonRequest(options.scenario, level, aircraft=options.aircraft, virtual=skill, seed=s) for s in seeds
+                LessonRequest(options.scenario, level, aircraft=options.aircraft, virtual=skill, seed=s, body=False)
+                for s in seeds
             ]
             grades, landed = zip(*pool.map(fly, requests), strict=True)
             grade[skill, level], on_runway[skill, level] = mean(grades), sum(landed)

@@ -11,6 +11,8 @@ from recordings.flight import Flight
 from recordings.manifest import Origin
 from scenarios.aircraft import estimated_profile, profile_for
 from scenarios.briefing import Briefing
+from simlink.body.physique import Physique
+from simlink.body.recording import Body
 from simlink.clock import Clock, VirtualClock, WallClock
 from simlink.lesson.prompts import Audience
 from simlink.lesson.runner import Runner
@@ -41,7 +43,7 @@ def fly(lesson: Lesson, desk: Desk) -> Flown:
     request = lesson.request
     flat_out = request.virtual is not None and request.speed is None
     clock = request.clock or (VirtualClock() if flat_out else WallClock(request.speed or 1))
-    with ExitStack() as stack:
+    with desk.flying(), ExitStack() as stack:
         simulator = stack.enter_context(_open_simulator(lesson, clock))
         briefing = _brief(lesson, simulator, desk)
         pilot = _virtual_pilot(lesson, briefing, simulator)
@@ -111,6 +113,15 @@ def _virtual_pilot(lesson: Lesson, briefing: Briefing, simulator: Simulator) -> 
     return VirtualPilot(briefing, simulator.aircraft().type_code or "", skill, Random(f"pilot {lesson.seed}"))
 
 
+def _body(lesson: Lesson, pilot: VirtualPilot | None, take: Take, start_s: float) -> Body | None:
+    request = lesson.request
+    if pilot is None or not (request.body or request.video):
+        return None
+    person = Physique(lesson.pilot or "", f"{lesson.seed}", lesson.name)
+    devices = lesson.devices if request.body else {}
+    return Body(pilot, person, devices, take, start_s, video=request.video, live=request.speed is not None)
+
+
 def _set_up(lesson: Lesson, briefing: Briefing, simulator: Simulator) -> None:
     simulator.use_runway(briefing.runway, lesson.ils_mhz)
     simulator.set_weather(briefing.weather)
@@ -167,7 +178,7 @@ def _run(
     labels = {"scenario": lesson.name, "level": lesson.level, "seed": lesson.seed, "skill": lesson.request.virtual}
     for name, value in labels.items():
         take.source.label(name, value, start_s)
-    ending = None
+    ending, body = None, _body(lesson, pilot, take, start_s)
     try:
         while True:
             if pilot:
@@ -176,7 +187,11 @@ def _run(
                 return
             if pilot and frame.state:
                 simulator.fly(pilot.step(frame.state))
-                take.source.label("lapse", pilot.unwatched, frame.time_s)
+            if pilot:
+                take.source.label("look", pilot.look.area, pilot.look.start_s)
+                take.source.label("lapse", *pilot.lapse)
+            if body:
+                body.follow(frame.state)
             if frame.time_s >= report_s:
                 report_s = frame.time_s + PROGRESS_EVERY_S
                 take.check()
@@ -186,3 +201,5 @@ def _run(
             frame = simulator.next_frame()
     finally:
         runner.finish(ending or "error")
+        if body and ending:
+            body.flush()

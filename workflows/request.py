@@ -13,6 +13,7 @@ from scenarios.legs import Leg
 from scenarios.runway import Runway
 from scenarios.scenario import Scenario, load_scenario
 from scenarios.weather import Weather
+from simlink.body.devices import EVERYDAY, Devices
 from simlink.clock import Clock
 from simlink.simulator import Placement
 from workflows.levels import next_level
@@ -36,6 +37,8 @@ class LessonRequest:
     sim: str | None = None
     host: str | None = None
     clock: Clock | None = None  # for a simulator that does not keep the wall's time
+    body: bool = True  # whether a virtual pilot's body signals are recorded
+    video: bool = False  # and its face
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class Lesson:
     notes: tuple[str, ...] = ()  # for whoever is at the desk
     moment: Moment | None = None
     tags: dict[str, Any] = field(default_factory=dict)  # stored with the flight, such as its study
+    devices: Devices = field(default_factory=lambda: EVERYDAY)  # that a virtual pilot wears
 
 
 def prepare(request: LessonRequest) -> Lesson:
@@ -107,6 +111,8 @@ def _simulator(request: LessonRequest, scenario: Scenario) -> str:
         if request.sim == "xplane" or request.host:
             raise DownwindError("A virtual pilot flies in JSBSim. Leave out --virtual, or --sim xplane and --host.")
         return "jsbsim"
+    if request.video:
+        raise DownwindError("--video draws a virtual pilot's face. Add --virtual, or leave it out.")
     sim = request.sim or ("jsbsim" if scenario.task == "rest" and not request.host else "xplane")
     if sim == "jsbsim" and scenario.task != "rest":
         raise DownwindError("JSBSim has no cockpit for a person to fly in. Add --virtual novice, average or expert.")

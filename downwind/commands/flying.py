@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from downwind.commands.shared import AsJson, FlightName, Host, Pilot, print_json, show_results, stop_on_signals
+from downwind.commands.shared import AsJson, FlightName, Host, Pilot, print_json, show_results
 
 if TYPE_CHECKING:
     from workflows.request import Lesson
@@ -45,16 +45,17 @@ def fly(
     virtual: Virtual = None,
     speed: Speed = None,
     seed: Seed = None,
+    video: Annotated[bool, typer.Option("--video", help="Film a virtual pilot's drawn face.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Fly one lesson, and debrief it."""
     from workflows.request import LessonRequest, prepare
 
     chosen = level if level is None or level == "auto" else int(level)
-    _fly(
-        prepare(LessonRequest(scenario, chosen, pilot, aircraft, airport, runway, virtual, speed, seed, sim, host)),
-        as_json,
+    request = LessonRequest(
+        scenario, chosen, pilot, aircraft, airport, runway, virtual, speed, seed, sim, host, video=video
     )
+    _fly(prepare(request), as_json)
 
 
 def again(
@@ -83,9 +84,7 @@ def record(pilot: Pilot = None, host: Host = None, as_json: AsJson = False) -> N
     from tui.live import TerminalDesk
     from workflows import record
 
-    desk = TerminalDesk()
-    with stop_on_signals(desk.stop), desk.flying():
-        flights = record.record(host, pilot, desk)
+    flights = record.record(host, pilot, TerminalDesk())
     if as_json:
         print_json([flight.manifest.summary() for flight in flights])
     else:
@@ -96,7 +95,4 @@ def _fly(lesson: "Lesson", as_json: bool) -> None:
     from tui.live import TerminalDesk
     from workflows.lesson import fly
 
-    desk = TerminalDesk()
-    with stop_on_signals(desk.stop), desk.flying():
-        flight = fly(lesson, desk).flight
-    show_results(flight, as_json=as_json, interactive=True)
+    show_results(fly(lesson, TerminalDesk()).flight, as_json=as_json, interactive=True)

@@ -10,6 +10,7 @@ from scenarios.briefing import Briefing
 from simlink.lesson.prompts import Onset, Press, Prompt
 from simlink.pilot.hands import HANDLING, Hands
 from simlink.pilot.mind import Mind
+from simlink.pilot.scan import Lapse, Look, Scan
 from simlink.pilot.senses import Senses
 from simlink.pilot.skill import Skill
 from simlink.pilot.tasks import fly_task
@@ -19,26 +20,34 @@ from simlink.simulator import Controls
 class VirtualPilot:
     def __init__(self, briefing: Briefing, aircraft_type: str, skill: Skill, random: Random) -> None:
         self.mind = Mind(skill, Random(random.random()))
-        self._senses = Senses(briefing.runway, skill, self.mind, random)
+        self._scan = Scan(briefing, skill, self.mind, Random(random.random()))
+        self._senses = Senses(briefing.runway, skill, self.mind, self._scan, random)
         self._hands = Hands(HANDLING[aircraft_type], briefing.aircraft.speeds.approach_kt, skill, random)
         self._intentions = fly_task(self._senses.view, self.mind, briefing, HANDLING[aircraft_type])
         self._sim_time_s: float | None = None
         self._controls = Controls()
 
     @property
-    def unwatched(self) -> str | None:
-        """The instrument that has dropped out of the scan."""
-        return self._senses.unwatched
+    def look(self) -> Look:
+        return self._scan.look
+
+    @property
+    def lapse(self) -> Lapse:
+        return self._scan.lapse
 
     def tick(self, time_s: float) -> None:
         """With every frame's time, paused or not, before anything is said to it."""
-        self.mind.now_s = time_s
+        self.mind.tick(time_s)
+        if self._sim_time_s is not None:
+            self._scan.step(self._senses.view.felt)
 
     def step(self, state: AircraftState) -> Controls:
         # The simulator's time, not the flight's: nothing moves in a pause.
         elapsed_s = 0.0 if self._sim_time_s is None else state.sim_time_s - self._sim_time_s
+        if self._sim_time_s is None:
+            self._scan.step(state)
         if self._sim_time_s is None or elapsed_s > 0:
-            self.mind.flew(elapsed_s)
+            self.mind.flew(state, elapsed_s)
             self._senses.look(state, elapsed_s)
             self._controls = self._hands.move(next(self._intentions), self._senses.view, elapsed_s)
         self._sim_time_s = state.sim_time_s

@@ -3,6 +3,7 @@
 import math
 from random import Random
 
+from recordings.kinds import AircraftState
 from simlink.lesson.prompts import Press, Prompt
 from simlink.pilot.skill import Skill
 
@@ -11,6 +12,8 @@ BUSY_LOAD = {"talk": 0.7, "sums": 1.0, "concentrated": 0.3}
 EXERCISES = ("steep-turn-left", "steep-turn-right", "slow-flight", "recover")
 STARTLE_FADES_S = 6.0
 PRESS_EVERY_S = 0.35
+DISMAY_FADES_S = 10.0
+LANDING_WORK_FT = 500
 
 
 class Mind:
@@ -19,12 +22,15 @@ class Mind:
         self.activity: str | None = None  # "talk", "sums", "rest", or a state of attention that it is acting
         self.exercise: str | None = None  # called, and not yet begun
         self.startled_s = -math.inf
+        self.alerted_s = -math.inf  # by a prompt, or by finding that it has strayed
         self.load = 0.0  # 0 in easy flying, and about 2 at its hardest; the senses set it
         self._skill = skill
         self._random = random
         self._presses: list[Press] = []
         self._to_act: str | None = None
+        self._turning_to: tuple[float, str | None] = (math.inf, None)  # when, and to what activity
         self._load_s = self._flown_s = 0.0
+        self._dismay = self._task = 0.0
 
     @property
     def startle(self) -> float:
@@ -36,23 +42,50 @@ class Mind:
         return BUSY_LOAD.get(self.activity or "", 0.0) + 1.5 * self.startle
 
     @property
+    def strain(self) -> float:
+        """What the body answers to. It is 0 at rest, and the same flying costs the less skilled more."""
+        return (self._task + self.load) * (0.8 + 0.15 * self._skill.misjudgement) + self._dismay
+
+    @property
     def mean_load(self) -> float:
         return self._load_s / self._flown_s if self._flown_s else 0.0
 
-    def flew(self, elapsed_s: float) -> None:
+    def tick(self, time_s: float) -> None:
+        self._dismay *= math.exp((self.now_s - time_s) / DISMAY_FADES_S)
+        self.now_s = time_s
+        if time_s >= self._turning_to[0]:
+            self.activity, self._turning_to = self._turning_to[1], (math.inf, None)
+
+    def flew(self, state: AircraftState, elapsed_s: float) -> None:
+        under_way = min(1.0, state.ground_speed_kt / 40)
+        self._task = under_way * (0.5 + 0.7 * max(0.0, 1 - state.height_ft / LANDING_WORK_FT))
         self._load_s += self.load * elapsed_s
         self._flown_s += elapsed_s
         if self._to_act and not self._presses:
-            self.activity, self._to_act = self._to_act, None
+            self._turn_to(self._to_act)
+            self._to_act = None
+
+    def find_error(self, tolerances: float) -> None:
+        """An instrument is this far from what it had believed."""
+        if tolerances > 0.5:
+            self._dismay = max(self._dismay, min(1.0, 0.5 * tolerances))
+            self.alerted_s = self.now_s
+
+    def _turn_to(self, activity: str | None) -> None:
+        self._turning_to = (
+            self.now_s + (0.15 + self._skill.reaction_s) * self._random.lognormvariate(0, 0.3),
+            activity,
+        )
 
     def hear(self, prompt: Prompt) -> None:
         asks, random = prompt.asks or "", self._random
+        self.alerted_s = self.now_s
         if prompt.sound == "alarm":
             self.startled_s = self.now_s
         if asks in EXERCISES:
             self.exercise = asks
         elif asks in ("talk", "sums", "rest", "relax"):
-            self.activity = None if asks == "relax" else asks
+            self._turn_to(None if asks == "relax" else asks)
         elif asks.startswith("attention:"):
             self._to_act = asks.partition(":")[2]
 

@@ -9,11 +9,10 @@ from recordings.kinds import AircraftState
 from recordings.units import FT_PER_SM, signed_deg
 from scenarios.runway import Runway
 from simlink.pilot.mind import Mind
+from simlink.pilot.scan import AWAY, CLOSED, Scan
 from simlink.pilot.skill import Skill
 from simlink.wander import Wander
 
-INSTRUMENTS = ("altimeter", "airspeed", "heading")
-LAPSE_FLOOR_FT = 350  # nearer the ground, everyone is paying attention
 GOOD_VISIBILITY_SM = 8
 
 # An average pilot's errors of judgement in good visibility: their spread, and how long one lasts.
@@ -24,6 +23,9 @@ ATTITUDE_ERROR_DEG = 0.5
 SLOW_ERROR_S, QUICK_ERROR_S = 25, 4
 TREND_S, AVERAGING_S = 0.5, 1.5
 SHEAR_NOTICED_KT, SHEAR_MEMORY_S = 10, 10
+FEEL_ERROR = 0.1  # of a change that is felt and not seen
+FEEL_FADES_S = (5.5, 7.5)  # after a look
+TOLERANCES = {"altimeter": 100, "airspeed": 10, "heading": 500}  # the last in feet from the line
 
 
 @dataclass(slots=True)
@@ -60,21 +62,47 @@ class _Delay:
         return self._past[0]
 
 
+class _Reading:
+    """What an instrument showed at the last look, carried forward by feel for a few seconds and then stale."""
+
+    def __init__(self, instrument: str, skill: Skill, mind: Mind, scan: Scan, random: Random) -> None:
+        self._instrument = instrument
+        self._mind = mind
+        self._scan = scan
+        self._feel_error = FEEL_ERROR * skill.misjudgement
+        self._feel = Wander(random, QUICK_ERROR_S)
+        self._believed = self._shown = math.nan
+
+    def believe(self, shown: float, elapsed_s: float) -> float:
+        unseen_s, feel = self._scan.unseen_s(self._instrument), 1 + self._feel_error * self._feel.step(elapsed_s)
+        if math.isnan(self._believed):
+            self._believed = shown
+        elif unseen_s == 0:
+            self._mind.find_error(abs(shown - self._believed) / TOLERANCES[self._instrument])
+            self._believed = shown
+        else:
+            fresh = (FEEL_FADES_S[1] - unseen_s) / (FEEL_FADES_S[1] - FEEL_FADES_S[0])
+            self._believed += (shown - self._shown) * feel * max(0.0, min(1.0, fresh))
+        self._shown = shown
+        return self._believed
+
+
 class Senses:
-    def __init__(self, runway: Runway, skill: Skill, mind: Mind, random: Random) -> None:
+    def __init__(self, runway: Runway, skill: Skill, mind: Mind, scan: Scan, random: Random) -> None:
         self.view = View()
-        self.unwatched: str | None = None
+        self._scan = scan
+        self._height, self._airspeed, self._line = (
+            _Reading(instrument, skill, mind, scan, random) for instrument in ("altimeter", "airspeed", "heading")
+        )
         self._runway = runway
         self._skill = skill
         self._mind = mind
         self._headwind_kt: float | None = None
         self._silent_s = 0.0
-        self._random = random
         self._attitude = _Delay(skill.reaction_s)
         self._panel = _Delay(skill.scan_s)
         self._slow_errors = [Wander(random, SLOW_ERROR_S) for _ in range(3)]
         self._quick_errors = [Wander(random, QUICK_ERROR_S) for _ in range(2)]
-        self._lapse_ends_s = 0.0
         self._jolting = 0.0
         self._settled_kt: float | None = None
         self._felt_kt = 0.0
@@ -87,11 +115,11 @@ class Senses:
         murk = max(0.0, 1 - state.visibility_sm / GOOD_VISIBILITY_SM)
         load = self._mind.load = self._load(state, murk, elapsed_s) + self._mind.extra_load
         self._notice_trouble(state, elapsed_s)
-        self._lapse(state, load, elapsed_s)
 
         error = self._skill.misjudgement * (1 + 0.3 * load)
+        blindness = 2.0 if self._scan.look.area in (AWAY, CLOSED) else murk
         height, speed, line = (error * drift.step(elapsed_s) for drift in self._slow_errors)
-        pitch, roll = (error * (1 + murk) * drift.step(elapsed_s) for drift in self._quick_errors)
+        pitch, roll = (error * (1 + blindness) * drift.step(elapsed_s) for drift in self._quick_errors)
         along_ft, right_ft = self._runway.offsets(outside.latitude_deg, outside.longitude_deg)
         range_ft = math.hypot(min(0.0, along_ft), right_ft)
         if range_ft > state.visibility_sm * FT_PER_SM:
@@ -105,12 +133,11 @@ class Senses:
         view.ground_speed_kt = outside.ground_speed_kt
         view.vertical_speed_fpm = attitude.vertical_speed_fpm
         view.along_ft = float(along_ft)
-        if self.unwatched != "heading":
-            spread_ft = LINE_ERROR_FT + range_ft * math.radians(LINE_ERROR_DEG)
-            view.right_ft = float(right_ft) + line * spread_ft
-        if self.unwatched != "altimeter":
-            above_ft = outside.altitude_ft - self._runway.elevation_ft if state.height_ft > 100 else outside.height_ft
-            view.height_ft = above_ft + height * min(HEIGHT_ERROR_FT, HEIGHT_ERROR_SHARE * above_ft)
+        spread_ft = LINE_ERROR_FT + range_ft * math.radians(LINE_ERROR_DEG)
+        view.right_ft = self._line.believe(float(right_ft) + line * spread_ft, elapsed_s)
+        above_ft = outside.altitude_ft - self._runway.elevation_ft if state.height_ft > 100 else outside.height_ft
+        misjudged_ft = height * min(HEIGHT_ERROR_FT, HEIGHT_ERROR_SHARE * above_ft)
+        view.height_ft = self._height.believe(above_ft + misjudged_ft, elapsed_s)
 
         if self._settled_kt is None:
             self._settled_kt, self._felt_kt = panel.airspeed_kt, state.ground_speed_kt
@@ -119,8 +146,7 @@ class Senses:
         self._felt_kt += view.acceleration_kt_s * min(elapsed_s, TREND_S)
         change_kt_s = view.acceleration_kt_s + (panel.airspeed_kt - self._settled_kt) / AVERAGING_S
         self._settled_kt += change_kt_s * min(elapsed_s, TREND_S)
-        if self.unwatched != "airspeed":
-            view.airspeed_kt = self._settled_kt + SPEED_ERROR_KT * speed
+        view.airspeed_kt = self._airspeed.believe(self._settled_kt + SPEED_ERROR_KT * speed, elapsed_s)
 
     def _notice_trouble(self, state: AircraftState, elapsed_s: float) -> None:
         view, skill = self.view, self._skill
@@ -148,10 +174,3 @@ class Senses:
             + min(0.5, 5 * self._jolting)
             + min(0.5, drift_deg / 20)
         )
-
-    def _lapse(self, state: AircraftState, load: float, elapsed_s: float) -> None:
-        if state.height_ft < LAPSE_FLOOR_FT or (self.unwatched and state.sim_time_s >= self._lapse_ends_s):
-            self.unwatched = None
-        elif not self.unwatched and self._random.random() < self._skill.lapses_per_min / 60 * (1 + load) * elapsed_s:
-            self.unwatched = self._random.choice(INSTRUMENTS)
-            self._lapse_ends_s = state.sim_time_s + self._skill.lapse_s * self._random.uniform(0.6, 1.4)

@@ -16,12 +16,14 @@ class Skill:
     misjudgement: float  # of heights, speeds and the picture outside; 1 is an average pilot's
     lapses_per_min: float  # in easy conditions
     lapse_s: float
+    dwell_s: float  # to read an instrument
+    disorder: float  # of the scan; 0 always looks at what is most due
 
 
 SKILLS = {
-    "novice": Skill(0.30, 1.2, 0.75, 1.8, 1.9, 1.2, 13.0),
-    "average": Skill(0.22, 0.7, 0.9, 1.0, 1.0, 0.6, 9.0),
-    "expert": Skill(0.15, 0.3, 1.0, 0.4, 0.3, 0.1, 4.0),
+    "novice": Skill(0.30, 1.2, 0.75, 1.8, 1.9, 1.2, 13.0, 0.75, 0.5),
+    "average": Skill(0.22, 0.7, 0.9, 1.0, 1.0, 0.6, 9.0, 0.58, 0.25),
+    "expert": Skill(0.15, 0.3, 1.0, 0.4, 0.3, 0.1, 4.0, 0.45, 0.1),
 }
 
 
