@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from assessors.results import Result
 from recordings.corrections import Corrections, read_corrections
 from recordings.flight import Flight
-from recordings.marks import INTERRUPTION, Label
+from recordings.marks import EXERCISE, INTERRUPTION, UPSET, Label
 from recordings.streams import Stream
 from scenarios.aircraft import AircraftProfile, load_profile, profile_for
 from scenarios.briefing import Briefing
@@ -18,6 +18,8 @@ class Evidence:
 
     streams: Mapping[str, Stream]
     interruptions: Sequence[Label]
+    upsets: Sequence[Label]  # what a lesson did to the aircraft
+    calls: Sequence[Label]  # the exercises that a lesson called for
     source: str
     aircraft: str | None
     profile: AircraftProfile | None
@@ -31,9 +33,13 @@ class Evidence:
         if corrections.aircraft:
             profile: AircraftProfile | None = load_profile(corrections.aircraft)
         else:
-            profile = briefing.aircraft if briefing else profile_for(origin.aircraft)
-        interruptions = [label for label in flight.labels if label.name == INTERRUPTION]
-        return cls(flight.streams, interruptions, origin.source, origin.aircraft, profile, briefing, corrections)
+            profile = briefing.aircraft if briefing and briefing.speeds_known else profile_for(origin.aircraft)
+        interruptions, upsets, calls = (
+            [x for x in flight.labels if x.name == name] for name in (INTERRUPTION, UPSET, EXERCISE)
+        )
+        return cls(
+            flight.streams, interruptions, upsets, calls, origin.source, origin.aircraft, profile, briefing, corrections
+        )
 
 
 class NotApplicableError(Exception):

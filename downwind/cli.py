@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from downwind.commands import catalogue, flying, logbook, results
+from downwind.commands import catalogue, doctor, flying, logbook, results, study
 from downwind.commands.shared import has_terminal, note
 from recordings.errors import DownwindError
 from workflows.logbook import recover_interrupted
@@ -15,8 +15,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 for command in (flying.demo, flying.fly, flying.again, flying.record, logbook.flights, results.assess, results.debrief, results.correct):
     app.command()(command)
 app.command("import")(logbook.import_)
-for listing in (catalogue.lessons, catalogue.aircraft):
-    app.command()(listing)
+for other in (study.study, doctor.doctor, catalogue.lessons, catalogue.aircraft, catalogue.plans):
+    app.command()(other)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,5 +1,6 @@
 """Labels, which cover a stretch of a flight, and events, which happen at an instant."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -10,6 +11,8 @@ LabelValue: TypeAlias = str | int | float
 INTERRUPTION = "interruption"
 # The label on stretches in which a lesson had failed the engine or sheared the wind.
 UPSET = "upset"
+# The label from the call for an airwork exercise to its end.
+EXERCISE = "exercise"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,14 @@ class LabelChange:
     name: str
     time_s: float
     value: LabelValue | None
+
+
+def label_value(text: str) -> LabelValue:
+    """A cell of a table: a number if it is written as one, so that 3 and 3.0 are one class."""
+    if not re.fullmatch(r"-?(0|[1-9]\d{0,14})([.,]\d+)?", text, re.ASCII):
+        return "".join(filter(str.isprintable, text))
+    number = float(text.replace(",", "."))
+    return int(number) if number.is_integer() else number
 
 
 def labels_from(changes: Iterable[LabelChange], duration_s: float) -> tuple[Label, ...]:

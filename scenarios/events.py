@@ -8,7 +8,7 @@ from scenarios.files import Section, Word
 from scenarios.legs import Leg
 
 # Downwind writes these itself, and other code relies on what they mean.
-RESERVED_LABELS = ("interruption", "upset", "leg", "scenario", "level", "seed", "skill", "lapse", "prompt")
+RESERVED_LABELS = ("interruption", "upset", "exercise", "leg", "scenario", "level", "seed", "skill", "lapse", "look")
 
 
 def _as_range(value: object) -> object:

@@ -29,6 +29,13 @@ CIRCUIT_SPEED = Tolerance(10, 10, "kt", PRIVATE)
 APPROACH_SPEED = Tolerance(5, 10, "kt", PRIVATE)
 TOUCHDOWN_POINT = Tolerance(0, 400, "ft", PRIVATE)
 
+AIRWORK_ALTITUDE = Tolerance(100, 100, "ft", PRIVATE)
+AIRWORK_HEADING = Tolerance(10, 10, "°", PRIVATE)
+STEEP_TURN_BANK = Tolerance(5, 5, "°", PRIVATE)
+STEEP_TURN_SPEED = Tolerance(10, 10, "kt", PRIVATE)
+ROLL_OUT = Tolerance(10, 10, "°", PRIVATE)
+SLOW_FLIGHT_SPEED = Tolerance(0, 10, "kt", PRIVATE)
+
 ILS_NEEDLE = Tolerance(0.75, 0.75, "of full scale", INSTRUMENT)
 ILS_SPEED = Tolerance(10, 10, "kt", INSTRUMENT)
 
@@ -39,6 +46,8 @@ WINGS_LEVEL_BY_FT = 300
 
 # The standards ask for these in words and give no number.
 STEADY_SPEED = Tolerance(10, 10, "kt", OURS)
+GLIDE_SPEED = Tolerance(10, 10, "kt", OURS)
+SHEAR_RESPONSE = Tolerance(inf, 5, "s", OURS)
 CIRCUIT_BANK = Tolerance(35, 35, "°", OURS)
 BANK_ON_SHORT_FINAL = Tolerance(15, 15, "°", OURS)
 VISUAL_PATH_DEG = (2.0, 8.0)

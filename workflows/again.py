@@ -12,7 +12,7 @@ from assessors.flying.results import Landing, TakeOff
 from recordings.errors import DownwindError
 from recordings.flight import Flight
 from recordings.kinds import AIRCRAFT, AircraftState
-from recordings.marks import INTERRUPTION
+from recordings.marks import EXERCISE, INTERRUPTION
 from recordings.units import clock_text
 from scenarios.aircraft import profile_for
 from scenarios.briefing import Briefing
@@ -149,7 +149,7 @@ def _rest_of_scenario(
     if scenario.task == "rest":
         raise DownwindError("That was a rest, with nothing to fly again. Use `downwind fly rest`.")
     laps = max(1, scenario.circuit.laps - sum(landing.time_s < at_s for landing in assessment.landings))
-    done = sum(label.name == "exercise" and label.end_s <= at_s for label in flight.labels)
+    done = sum(label.name == EXERCISE and label.end_s <= at_s for label in flight.labels)
     return scenario.model_copy(
         update={
             "title": f"{scenario.title[:50]}, {title.lower()}",

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from recordings.errors import DownwindError
-from scenarios import aircraft, scenario
-from scenarios.files import available, locate
+from scenarios import aircraft, plan, scenario
+from scenarios.files import available, locate, read_toml
 
 
 @dataclass(frozen=True)
@@ -30,3 +30,7 @@ class Catalogue:
 
 LESSONS = Catalogue(scenario.FOLDER, "scenario", lambda name: scenario.load_scenario(name).title)
 PROFILES = Catalogue(aircraft.FOLDER, "aircraft profile", lambda name: aircraft.load_profile(name).name)
+PLANS = Catalogue(
+    plan.FOLDER, "study plan", lambda name: read_toml(locate(name, plan.FOLDER, "study plan"), plan.Plan).title
+)
+CATALOGUES = (LESSONS, PROFILES, PLANS)

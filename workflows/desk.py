@@ -1,5 +1,6 @@
 """How a live job deals with the people at the computer."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from threading import Event
 
@@ -25,6 +26,10 @@ class Desk:
     def __init__(self) -> None:
         self.stop = Event()  # set it to end the job early, with everything saved
 
+    def flying(self) -> AbstractContextManager[None]:
+        """Lasts for as long as a simulator is in use."""
+        return nullcontext()
+
     def tell(self, message: str) -> None: ...
 
     def brief(self, briefing: Briefing) -> None: ...
@@ -36,6 +41,16 @@ class Desk:
     def pressed(self) -> list[str]:
         """Pressed since the last call."""
         return []
+
+    def count(self, done: int, total: int, doing: str) -> None:
+        """How far a job of many flights has got."""
+
+    def wait(self, message: str) -> None:
+        """Between flights, until told to go on."""
+
+    def ask_number(self, question: str, low: float, high: float) -> float | None:
+        """Between flights. None is no answer."""
+        return None
 
 
 class Person:

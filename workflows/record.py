@@ -26,7 +26,7 @@ def record(host: str | None, pilot: str | None, desk: Desk, clock: Clock | None 
     """Until the desk says stop. Each reset in X-Plane ends one flight, and the next begins when the aircraft moves."""
     pilot = checked_pilot(pilot)
     flights: list[Flight] = []
-    with closing(XPlaneDriver(Address.parse(host), clock or WallClock(), read_only=True)) as simulator:
+    with desk.flying(), closing(XPlaneDriver(Address.parse(host), clock or WallClock(), read_only=True)) as simulator:
         desk.tell("Recording. Fly as you like; Ctrl-C stops and debriefs.")
         frame = simulator.next_frame()
         while not desk.stop.is_set():

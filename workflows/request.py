@@ -55,7 +55,7 @@ class Lesson:
     request: LessonRequest
     name: str
     scenario: Scenario
-    level: int | None  # None with weather from a flight that had no level
+    level: int | None  # None for a rest, or with weather from a flight that had no level
     seed: int
     pilot: str | None
     sim: str
@@ -95,7 +95,9 @@ def prepare_at(request: LessonRequest, name: str, scenario: Scenario, runway: Ru
 
         model_type(profile)
     notes = []
-    if request.level == "auto":
+    if scenario.task == "rest":
+        level = None
+    elif request.level == "auto":
         level, reason = next_level(name, pilot, simulated=request.virtual is not None)
         notes.append(f"Level {level}: {reason}")
     else:

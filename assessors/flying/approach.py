@@ -7,9 +7,10 @@ from assessors.flying import elements
 from assessors.flying.bands import Band, amount, within
 from assessors.flying.legs import SCREEN_HEIGHT_FT, Arrival
 from assessors.flying.runway_checks import runway_error_ft
-from assessors.flying.scorecard import Scorecard
+from assessors.flying.scorecard import FAILED_GRADE, Scorecard, times_of
 from assessors.flying.targets import hold_speed, speed_target
 from assessors.flying.visits import Visit
+from assessors.results import Finding
 from assessors.series import after_last, first, median
 from recordings.units import FT_PER_NM
 from scenarios import standards
@@ -18,6 +19,7 @@ from scenarios.legs import Leg
 
 ROLLED_OUT_DEG = 15
 GO_AROUND_BEGINS_S = 6  # before its lowest point
+GO_AROUND_SINK_FT = 60  # an aircraft sinks this much more after the decision; the figure is ours
 CAPTURED_FSD = 0.5
 SHORTEST_INSTRUMENT_FINAL_FT = 2.5 * FT_PER_NM
 LOWEST_PATH_CHECK_FT = 90  # below this, a few feet are whole degrees
@@ -78,6 +80,28 @@ def grade_instrument_approach(
         target, up_to_kt = slowest, max(slowest.value, target.value) if target else None
     hold_speed(card, elements.ILS_SPEED, Leg.FINAL, track, window, target, standards.ILS_SPEED, up_to_kt)
     _hold_sink(card, visit, _below(visit, _flown_part(visit, arrival), standards.INSTRUMENT_GATE_FT))
+    if evidence.briefing:
+        _check_decision(card, visit, evidence.briefing.decision_height_ft, window.stop)
+
+
+def _check_decision(card: Scorecard, visit: Visit, decision_ft: float, reached: int) -> None:
+    """Only a simulator knows whether the runway could be seen."""
+    track = visit.track
+    blind = reached + np.flatnonzero(track["visibility_sm"][reached : visit.index + 1] == 0)
+    if len(blind) and (below_ft := decision_ft - float(visit.height_ft[blind].min())) > GO_AROUND_SINK_FT:
+        limit = f"a go-around at once, {standards.INSTRUMENT}"
+        start_s, end_s = times_of(track, slice(int(blind[0]), int(blind[-1])))
+        finding = Finding(
+            start_s=start_s,
+            end_s=end_s,
+            phase=Leg.FINAL,
+            topic="decision height",
+            evidence=f"{amount(below_ft, 'ft')} below decision height, still in cloud (limit {limit}).",
+            advice="Call the height 100 ft before. With no runway in sight at decision height, go around.",
+            severity=100,
+            channel=track.altimeter_channel,
+        )
+        card.fail(finding, FAILED_GRADE)
 
 
 def grade_visual_approach(card: Scorecard, evidence: Evidence, visit: Visit, arrival: Arrival) -> None:
@@ -118,7 +142,8 @@ def _hold_path(card: Scorecard, evidence: Evidence, visit: Visit, gated: slice) 
     """Any path from a normal one to a glide is allowed. Where the pilot aimed is unknown unless it was briefed,
     so "low" is measured to the nearest place that they could have aimed at, and "high" to the farthest."""
     track, along_ft = visit.track, visit.offsets_ft[0]
-    window = slice(gated.start, after_last(visit.height_ft > LOWEST_PATH_CHECK_FT, gated.start, gated.stop))
+    measurable = (visit.height_ft > LOWEST_PATH_CHECK_FT) & (along_ft < 0)
+    window = slice(gated.start, after_last(measurable, gated.start, gated.stop))
     nearest_ft = farthest_ft = visit.runway.aiming_point_ft
     if not evidence.briefing:
         nearest_ft = 0.0 if visit.surveyed else -3 * FLARE_DISTANCE_FT

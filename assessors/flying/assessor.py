@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from assessors.base import Assessor, Evidence, NotApplicableError
 from assessors.flying import approach, circuit
+from assessors.flying.airwork import grade_airwork
 from assessors.flying.elements import EXPECTED
 from assessors.flying.results import Flying, Landing, Maneuver, TakeOff
 from assessors.flying.runway_checks import grade_landing
@@ -14,6 +15,7 @@ from assessors.flying.scorecard import Scorecard, mean_score
 from assessors.flying.targets import circuit_height
 from assessors.flying.timeline import Approach, timeline
 from assessors.flying.track import Track, tracks_of
+from assessors.flying.upsets import grade_glides, grade_shear_response
 from assessors.flying.visits import Visit, visits_of
 from assessors.results import Result
 from assessors.series import median
@@ -24,18 +26,21 @@ from scenarios.runway import Runway
 
 
 def assess_flying(evidence: Evidence, _: Mapping[str, Result]) -> Flying:
-    tracks = tracks_of(evidence.streams[AIRCRAFT], evidence.interruptions)
+    if evidence.briefing and evidence.briefing.task == "rest":
+        raise NotApplicableError("This is a rest baseline, with no flying in it.")
+    tracks = tracks_of(evidence.streams[AIRCRAFT], evidence.interruptions, evidence.upsets)
     if not tracks:
         raise NotApplicableError("The flight data has no stretch of moving position and altitude to follow.")
     card = Scorecard()
     visits: list[Visit] = []
-    legs: list[tuple[Leg, float, float]] = []
+    legs: list[tuple[str, float, float]] = []
     remarks = []
     approaches: list[Approach] = []
     for track in tracks:
         here = visits_of(track, evidence.briefing.runway if evidence.briefing else None)
         found, spans = timeline(evidence, here)
-        legs += spans
+        legs += sorted([*spans, *grade_airwork(card, evidence, track, spans)], key=lambda span: span[1])
+        grade_glides(card, evidence, track)
         approaches += found
         visits += here
         check_safety(card, track, here)
@@ -45,7 +50,7 @@ def assess_flying(evidence: Evidence, _: Mapping[str, Result]) -> Flying:
         if visit.outcome == "take-off":
             circuit.grade_take_off(card, evidence, visit)
     _grade_approaches(card, evidence, approaches)
-    _add_what_was_not_flown(card, evidence, float(tracks[-1].time_s[-1]))
+    _add_what_was_not_flown(card, evidence, legs, float(tracks[-1].time_s[-1]))
 
     checks = sorted(card.checks, key=lambda check: check.start_s)
     maneuvers = (
@@ -90,12 +95,22 @@ def _grade_approaches(card: Scorecard, evidence: Evidence, approaches: list[Appr
             approach.grade_instrument_approach(card, evidence, visit, arrival, each.instrument)
         else:
             approach.grade_visual_approach(card, evidence, visit, arrival)
+        grade_shear_response(card, evidence, visit)
         if visit.landed:
             grade_landing(card, evidence, visit)
 
 
-def _add_what_was_not_flown(card: Scorecard, evidence: Evidence, end_s: float) -> None:
+def _add_what_was_not_flown(
+    card: Scorecard, evidence: Evidence, legs: list[tuple[str, float, float]], end_s: float
+) -> None:
     """So that a lesson which was cut short can't pass for a whole one."""
+    for call in evidence.calls:
+        name = "slow flight" if call.value == "slow-flight" else "steep turn"
+        if not any(leg == name and start_s < call.end_s and stop_s > call.start_s for leg, start_s, stop_s in legs):
+            for element in EXPECTED[name]:
+                card.unmeasured(element, name, (call.start_s, call.end_s), "Nothing like the exercise was flown.")
+    if any(label.value == "engine failure" and label.end_s >= end_s - 1 for label in evidence.upsets):
+        return  # the failure took the place of the rest
     checked = {check.element for check in card.checks}
     for element in EXPECTED.get(evidence.briefing.task, ()) if evidence.briefing else ():
         if element.name not in checked:

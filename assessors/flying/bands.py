@@ -54,14 +54,22 @@ def amount(value: float, unit: str) -> str:
 def around(target: Target, tolerance: Tolerance, words: tuple[str, str], up_to: float | None = None) -> Band:
     """A target, or a range of them `up_to` a higher one, with words for either side: ("low", "high")."""
     low, high = target.value, up_to or target.value
+    # With no tolerance on one side, the best place to be is the middle.
+    ideal_low, ideal_high = (low, high) if tolerance.below else (low + tolerance.above / 2,) * 2
     span = target.text if up_to is None else target.text.replace(f" {target.unit},", f" to {high:.0f} {target.unit},")
+
+    def say(value: float) -> str:
+        if low <= value < ideal_low:
+            return f"only {amount(value - low, tolerance.unit)} above the lowest allowed"
+        return f"{amount(max(low - value, value - high, 0), tolerance.unit)} {words[value >= low]}"
+
     return Band(
         low - tolerance.below,
-        low,
-        high,
+        ideal_low,
+        ideal_high,
         high + tolerance.above,
-        lambda value: f"{amount(max(low - value, value - high, 0), tolerance.unit)} {words[value >= low]}",
-        lambda value: f"limit {amount(tolerance.above if value >= low else tolerance.below, tolerance.unit)}",
+        say,
+        lambda value: f"limit {amount(tolerance.above if value >= ideal_low else tolerance.below, tolerance.unit)}",
         tolerance.source,
         f" {span[0].upper()}{span[1:]}.",
     )

@@ -9,12 +9,15 @@ class Element:
     weight: float  # ours; the standards only pass or fail
     when_low: str
     when_high: str | None = None  # None where the advice is the same
+    even_in_upset: bool = False
 
     def advice(self, *, high: bool) -> str:
         return self.when_high if high and self.when_high else self.when_low
 
 
-TAKE_OFF_CENTRELINE = Element("take-off centreline", 0.5, "Look to the far end and keep straight with your feet.")
+TAKE_OFF_CENTRELINE = Element(
+    "take-off centreline", 0.5, "Look to the far end and keep straight with your feet.", even_in_upset=True
+)
 CLIMB_SPEED = Element(
     "climb speed",
     1.5,
@@ -57,11 +60,32 @@ TOUCHDOWN_POINT = Element(
 )
 TOUCHDOWN_SINK = Element("sink at touchdown", 1, "Look to the far end in the flare, and keep easing back as it sinks.")
 TOUCHDOWN_ALIGNMENT = Element("alignment at touchdown", 0.75, "Straighten with rudder, and hold the upwind wing down.")
-LANDING_CENTRELINE = Element("landing centreline", 1, "Stop the drift with aileron, and keep flying it on the ground.")
+LANDING_CENTRELINE = Element(
+    "landing centreline", 1, "Stop the drift with aileron, and keep flying it on the ground.", even_in_upset=True
+)
+GLIDE_SPEED = Element(
+    "glide speed", 3, "Set the glide attitude first and trim. Never stretch a glide.", even_in_upset=True
+)
+SHEAR_RESPONSE = Element("response to wind shear", 3, "At a sudden loss of speed, go around: full power and pitch up.")
 
-# What a lesson of each kind must show for its grade to cover the whole standard.
+STEEP_TURN_ALTITUDE = Element(
+    "altitude in a steep turn",
+    2,
+    "Add back pressure as you pass 30°. If you are sinking, ease the bank before you pull.",
+    "Hold the nose on its spot on the horizon, and release the back pressure as you roll out.",
+)
+STEEP_TURN_SPEED = Element("speed in a steep turn", 1.5, "Add power as you roll in, and take it off as you roll out.")
+STEEP_TURN_BANK = Element("bank in a steep turn", 1.5, "Fix the horizon's angle across the cowling, and hold it there.")
+ROLL_OUT = Element("roll-out heading", 1, "Pick a landmark first, and begin the roll-out about 20° before it.")
+SLOW_FLIGHT_ALTITUDE = Element("altitude in slow flight", 2, "Use power for height, and add it before you sink.")
+SLOW_FLIGHT_SPEED = Element("speed in slow flight", 2, "Use pitch for speed, in small steps, and trim.")
+SLOW_FLIGHT_HEADING = Element("heading in slow flight", 1, "Keep a landmark ahead, and the ball in the middle.")
+
+# What a lesson or an exercise must show for its grade to cover the whole standard.
 _LANDING = (TOUCHDOWN_POINT, TOUCHDOWN_SINK, TOUCHDOWN_ALIGNMENT, LANDING_CENTRELINE)
 EXPECTED = {
     "circuit": (CLIMB_SPEED, CIRCUIT_HEIGHT, CIRCUIT_SPEED, APPROACH_SPEED, SINK_RATE, GLIDE_PATH, *_LANDING),
     "ils": (LOCALIZER, GLIDE_SLOPE, ILS_SPEED, SINK_RATE),
+    "steep turn": (STEEP_TURN_ALTITUDE, STEEP_TURN_SPEED, STEEP_TURN_BANK, ROLL_OUT),
+    "slow flight": (SLOW_FLIGHT_ALTITUDE, SLOW_FLIGHT_SPEED, SLOW_FLIGHT_HEADING),
 }

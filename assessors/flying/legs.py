@@ -8,6 +8,7 @@ from assessors.flying.visits import Visit
 from assessors.series import after_last, first, median, runs
 from recordings.streams import Flags
 from recordings.units import FT_PER_NM, signed_deg
+from scenarios.briefing import Briefing
 from scenarios.legs import TURN_DEG, Direction, Leg
 
 SCREEN_HEIGHT_FT = 50
@@ -28,24 +29,35 @@ class Arrival:
     direction: Direction | None  # None for a straight-in approach
 
 
-def departure_legs(visit: Visit) -> dict[Leg, slice]:
+def circuit_scale(briefing: Briefing | None) -> float:
+    """How many times an ordinary circuit's greatest size this one may be."""
+    return (
+        max(1.0, briefing.circuit.spacing_nm / 2, briefing.circuit.final_nm / 4, briefing.circuit.height_ft / 2000)
+        if briefing
+        else 1.0
+    )
+
+
+def departure_legs(visit: Visit, scale: float) -> dict[Leg, slice]:
     """After a lift-off or a go-around, until the first turn."""
     stop = len(visit.track)
     along_ft, _ = visit.offsets_ft
-    away = (np.abs(visit.off_course_deg) > HALF_TURN_DEG) | (along_ft > LONGEST_DEPARTURE_FT)
-    end = first(away | (visit.height_ft > HIGHEST_CIRCUIT_FT), visit.index, stop)
+    away = (np.abs(visit.off_course_deg) > HALF_TURN_DEG) | (along_ft > scale * LONGEST_DEPARTURE_FT)
+    end = first(away | (visit.height_ft > scale * HIGHEST_CIRCUIT_FT), visit.index, stop)
     if visit.outcome == "go-around":
         return {Leg.GO_AROUND: slice(visit.index, end)}
     clear = first(visit.height_ft > SCREEN_HEIGHT_FT, visit.index, end)
     return {Leg.TAKE_OFF: slice(visit.roll.start, clear), Leg.DEPARTURE: slice(clear, end)}
 
 
-def arrival_legs(visit: Visit, since: int) -> Arrival:
+def arrival_legs(visit: Visit, since: int, scale: float) -> Arrival:
     """Worked backward from the runway, as far as the track keeps a circuit's shape and no further than `since`."""
     track, (along_ft, right_ft) = visit.track, visit.offsets_ft
     flare = after_last(visit.height_ft > SCREEN_HEIGHT_FT, since, visit.index) if visit.landed else visit.index
     guided = np.isfinite(track["glide_slope_fsd"])
-    outside_funnel = (np.abs(right_ft) > FT_PER_NM - 0.2 * along_ft) | ((along_ft < -LONGEST_FINAL_FT) & ~guided)
+    outside_funnel = (np.abs(right_ft) > FT_PER_NM - 0.2 * along_ft) | (
+        (along_ft < -scale * LONGEST_FINAL_FT) & ~guided
+    )
     final = after_last(_before_final(visit) | outside_funnel, since, flare)
     legs = {Leg.FINAL: slice(final, flare)}
     if visit.landed:
@@ -56,8 +68,8 @@ def arrival_legs(visit: Visit, since: int) -> Arrival:
     # Going back in time round a left circuit, the track swings to the right.
     side = float(np.sign(visit.off_course_deg[final - 1]))
     turned_deg = side * visit.off_course_deg
-    far = (np.abs(right_ft) > WIDEST_CIRCUIT_FT) | (visit.height_ft > HIGHEST_CIRCUIT_FT)
-    far |= (along_ft < -LONGEST_FINAL_FT - FT_PER_NM) | (along_ft > LONGEST_DEPARTURE_FT + FT_PER_NM)
+    far = (np.abs(right_ft) > scale * WIDEST_CIRCUIT_FT) | (visit.height_ft > scale * HIGHEST_CIRCUIT_FT)
+    far |= (along_ft < -scale * LONGEST_FINAL_FT - FT_PER_NM) | (along_ft > scale * LONGEST_DEPARTURE_FT + FT_PER_NM)
     base = after_last(far | (turned_deg > 3 * HALF_TURN_DEG) | (turned_deg < HALF_TURN_DEG - 10), since, final)
     if track.seconds(base, final) < SHORTEST_LEG_S or turned_deg[base:final].max() < 70:
         return Arrival(legs, None)
@@ -68,7 +80,7 @@ def arrival_legs(visit: Visit, since: int) -> Arrival:
     parallel = abs(median(signed_deg(turned_deg[downwind:base][reciprocal[downwind:base]] - 180))) < 25
     # Someone positioning for a long final passes further out, or never comes abeam the runway.
     abeam = np.abs(along_ft[downwind:base]) < FT_PER_NM / 2
-    if parallel and 500 < median(-side * right_ft[downwind:base][abeam]) < WIDEST_CIRCUIT_FT:
+    if parallel and 500 < median(-side * right_ft[downwind:base][abeam]) < scale * WIDEST_CIRCUIT_FT:
         legs = {Leg.DOWNWIND: slice(downwind, base)} | legs
     return Arrival(legs, "left" if side > 0 else "right")
 
@@ -93,10 +105,10 @@ def _with_orbits(visit: Visit, on_leg: Flags) -> Flags:
     return joined
 
 
-def crosswind_leg(visit: Visit, departure_end: int, arrival: Arrival) -> slice | None:
+def crosswind_leg(visit: Visit, departure_end: int, arrival: Arrival, scale: float) -> slice | None:
     """What joins a departure to the next downwind, if they are one circuit."""
     downwind = arrival.legs.get(Leg.DOWNWIND)
-    if downwind is None or not 0 < visit.track.seconds(departure_end, downwind.start) < LONGEST_CROSSWIND_S:
+    if downwind is None or not 0 < visit.track.seconds(departure_end, downwind.start) < scale * LONGEST_CROSSWIND_S:
         return None
     turned_deg = np.ptp(visit.off_course_deg[departure_end : downwind.start + 1])
     return slice(departure_end, downwind.start) if turned_deg < 2 * TURN_DEG else None

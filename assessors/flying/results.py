@@ -58,7 +58,7 @@ class Target(Record):
 
     @property
     def text(self) -> str:
-        return f"{self.name} {self.value:.0f} {self.unit}, {self.basis}"
+        return f"{self.name} {self.value:.0f} {self.unit}, {self.basis}".replace(" °", "°")
 
 
 class Flying(Result):

@@ -6,7 +6,7 @@ from assessors.base import Evidence
 from assessors.flying import elements
 from assessors.flying.bands import Band, amount, within
 from assessors.flying.elements import Element
-from assessors.flying.scorecard import Scorecard, times_of
+from assessors.flying.scorecard import FAILED_GRADE, Scorecard, times_of
 from assessors.flying.visits import Visit
 from assessors.results import Finding
 from recordings.units import FPS_PER_KT, signed_deg
@@ -18,7 +18,6 @@ TABLE_ERROR_FT = 50  # between the runway table and the paving, or a simulator's
 FLOAT_S, FLOAT_ERROR_S = 2, 3
 SLOWEST_TOUCHDOWN_STEP_S = 0.25
 GENTLE_SINK_FPM = 120
-OFF_RUNWAY_GRADE = 40
 
 
 def runway_error_ft(evidence: Evidence) -> float:
@@ -72,7 +71,7 @@ def grade_landing(card: Scorecard, evidence: Evidence, visit: Visit) -> None:
 def _touchdown_band(evidence: Evidence, visit: Visit) -> Band:
     """The standard counts from a point that the pilot chose, which only a briefing tells us."""
     runway = visit.runway
-    if evidence.briefing and evidence.briefing.task == "circuit":
+    if evidence.briefing and evidence.briefing.task == "circuit" and not visit.track.upset[visit.index - 1]:
         aim_ft, allowed_ft = runway.aiming_point_ft, standards.TOUCHDOWN_POINT.above
         middle_ft = aim_ft + allowed_ft / 2
         return Band(
@@ -130,4 +129,5 @@ def _check_on_paving(card: Scorecard, evidence: Evidence, visit: Visit, error_ft
             advice="If you are not over the centreline and straight at the flare, go around.",
             severity=100,
         )
-        card.fail(finding, OFF_RUNWAY_GRADE)
+        # With no engine, a field may be the best that there is.
+        card.fail(finding, 100 if visit.track.gliding[visit.index - 1] else FAILED_GRADE)

@@ -30,7 +30,13 @@ def check_safety(card: Scorecard, track: Track, visits: list[Visit]) -> None:
             low = slice(after_last(high, 0, visit.index), visit.index)
             band = within(standards.UNSAFE_SINK, ("", "sinking at {} below 500 ft"))
             _flag(
-                card, visit.track, low, -visit.track.climb_fpm[low], band, "sink near the ground", "Go around at once."
+                card,
+                visit.track,
+                low,
+                np.where(visit.track.gliding, 0, -visit.track.climb_fpm)[low],
+                band,
+                "sink near the ground",
+                "Go around at once.",
             )
 
     crash = first(track["crashed"] > 0.5, 0, len(track))

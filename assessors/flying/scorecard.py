@@ -18,6 +18,7 @@ SHORTEST_CHECK_S = 4
 ONE_EXCURSION_S = 3  # a return to the limit for less than this is not a correction
 SLOWEST_STEP_S = 5
 CORRIDOR_POINTS = 40
+FAILED_GRADE = 40  # the most for a flight with a fault that would end a check ride
 THINGS_TO_FIX = 3
 NEAR_MISS_STRAIN = 0.6
 
@@ -57,7 +58,10 @@ class Scorecard:
         """Grade values that should stay in a band. `values` and any arrays of `error` or `corridor` cover the
         window. `needs` names the signal, for when it is missing."""
         times_s = times_of(track, window)
-        weight_s, measured = track.weight_s[window], np.isfinite(values)
+        excused = track.upset[window] & (not element.even_in_upset)
+        weight_s, measured = np.where(excused, 0.0, track.weight_s[window]), np.isfinite(values) & ~excused
+        if excused.any() and weight_s.sum() < SHORTEST_CHECK_S:
+            return None
         counted = measured & track.hand_flown[window]
         # A value nearer to the limit than its own error could be on either side.
         outside = counted & ((values < band.low - error) | (values > band.high + error))

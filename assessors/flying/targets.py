@@ -20,6 +20,7 @@ SPEED_NAMES = {
     "climb_kt": "climb speed",
     "downwind_kt": "downwind speed",
     "approach_kt": "approach speed",
+    "glide_kt": "glide speed",
     "ils_kt": "instrument approach speed",
 }
 
@@ -63,11 +64,14 @@ def hold_speed(
     target: Target | None,
     tolerance: Tolerance,
     up_to_kt: float | None = None,
+    *,
+    listed: bool = True,
 ) -> None:
-    """Against the target, or for steadiness alone where there is none. Ground speed never stands in."""
+    """Against the target, or for steadiness alone where there is none. Ground speed never stands in.
+    A target that is only this manoeuvre's own is not `listed` among the flight's."""
     airspeed_kt = track.airspeed_kt[window]
     if target:
-        band = around(card.use(target), tolerance, ("slow", "fast"), up_to_kt)
+        band = around(card.use(target) if listed else target, tolerance, ("slow", "fast"), up_to_kt)
     else:
         band = _steady(median(airspeed_kt[track.hand_flown[window]]))
     error_kt = 0 if track.is_exact or not target else AIRSPEED_ERROR_KT

@@ -6,7 +6,7 @@ import numpy as np
 
 from assessors.base import Evidence
 from assessors.flying.approach import instrument_part
-from assessors.flying.legs import Arrival, arrival_legs, crosswind_leg, departure_legs
+from assessors.flying.legs import Arrival, arrival_legs, circuit_scale, crosswind_leg, departure_legs
 from assessors.flying.scorecard import times_of
 from assessors.flying.visits import Visit
 from scenarios.legs import Leg
@@ -33,7 +33,7 @@ def timeline(evidence: Evidence, visits: list[Visit]) -> tuple[list[Approach], l
             for leg, span in approaches[-1].arrival.legs.items():
                 _append(spans, leg, *times_of(track, span))
         if visit.outcome in ("take-off", "go-around"):
-            for leg, span in departure_legs(visit).items():
+            for leg, span in departure_legs(visit, circuit_scale(evidence.briefing)).items():
                 # A touch-and-go turns from landing to take-off where it is slowest.
                 slowest = span.start + int(np.argmin(track.ground_speed_kt[visit.roll])) * (leg == Leg.TAKE_OFF)
                 _append(spans, leg, *times_of(track, slice(slowest, span.stop)))
@@ -41,12 +41,13 @@ def timeline(evidence: Evidence, visits: list[Visit]) -> tuple[list[Approach], l
 
 
 def _approach(evidence: Evidence, visit: Visit, since: int) -> Approach:
-    arrival = arrival_legs(visit, since)
+    scale = circuit_scale(evidence.briefing)
+    arrival = arrival_legs(visit, since, scale)
     if instrument := instrument_part(evidence, visit, arrival):
         # Whatever came before it was vectors or a procedure, and not a circuit.
         legs: dict[Leg, slice] = {leg: span for leg, span in arrival.legs.items() if leg in (Leg.FINAL, Leg.LANDING)}
         return Approach(visit, Arrival(legs, None), instrument)
-    if since and (crosswind := crosswind_leg(visit, since, arrival)):
+    if since and (crosswind := crosswind_leg(visit, since, arrival, scale)):
         arrival = Arrival({Leg.CROSSWIND: crosswind} | arrival.legs, arrival.direction)
     return Approach(visit, arrival, None)
 

@@ -20,6 +20,7 @@ SPIKES = {"altitude_ft": 200, "indicated_altitude_ft": 200, "airspeed_kt": 30, "
 # A flag, or a needle that a simulator holds in the centre, may be constant and still true.
 MAY_BE_CONSTANT = ("on_ground", "autopilot", "crashed", "engine_running", "gear", "flaps", "visibility_sm", "wind_kt")
 SHORTEST_SAMPLES = 5
+RECOVERY_S = 15  # after an upset
 _SERIES = ("weight_s", "altimeter_ft", "altitude_ft", "ground_speed_kt", "course_deg", "climb_fpm", "airspeed_kt")
 
 
@@ -123,6 +124,15 @@ class Track:
         return self.airspeed_kt if np.isfinite(self.airspeed_kt).mean() > 0.5 else self.ground_speed_kt
 
     @cached_property
+    def gliding(self) -> Flags:
+        return (self["engine_running"] < 0.5) & ~(self["on_ground"] > 0.5)
+
+    @cached_property
+    def upset(self) -> Flags:
+        """Where nobody could be expected to hold the usual heights and speeds."""
+        return (self["upset"] > 0.5) | self.gliding
+
+    @cached_property
     def hand_flown(self) -> Flags:
         return ~(self["autopilot"] > 0.5)
 
@@ -136,7 +146,7 @@ def _steps_ft(latitude_deg: Floats, longitude_deg: Floats) -> tuple[Floats, Floa
     return north, east
 
 
-def tracks_of(stream: Stream, interruptions: Sequence[Label]) -> list[Track]:
+def tracks_of(stream: Stream, interruptions: Sequence[Label], upsets: Sequence[Label]) -> list[Track]:
     """None at all if the stream does not say where the aircraft was."""
     channels = {name: stream[name] for name in stream.channels if name in MAY_BE_CONSTANT or not is_dead(stream[name])}
     if "latitude_deg" not in stream or "longitude_deg" not in stream:
@@ -145,6 +155,10 @@ def tracks_of(stream: Stream, interruptions: Sequence[Label]) -> list[Track]:
         channels[name] = without_spikes(stream[name], POSITION_SPIKE_DEG)
     for name in SPIKES.keys() & channels.keys():
         channels[name] = without_spikes(channels[name], SPIKES[name])
+
+    channels["upset"] = np.zeros(len(stream.time_s))
+    for label in upsets:
+        channels["upset"][slice(*np.searchsorted(stream.time_s, (label.start_s, label.end_s + RECOVERY_S)))] = 1
 
     clock_s = filled(stream.time_s, channels.get("sim_time_s", stream.time_s))
     placed = np.isfinite(channels["latitude_deg"] + channels["longitude_deg"])

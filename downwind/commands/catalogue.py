@@ -28,6 +28,13 @@ def aircraft(name: Name = None, as_json: AsJson = False) -> None:
     _show(PROFILES, name, as_json)
 
 
+def plans(name: Name = None, as_json: AsJson = False) -> None:
+    """List the study plans, or print one."""
+    from workflows.catalogue import PLANS
+
+    _show(PLANS, name, as_json)
+
+
 def _show(catalogue: "Catalogue", name: str | None, as_json: bool) -> None:
     if name:
         sys.stdout.buffer.write(catalogue.content(name))

@@ -2,11 +2,7 @@
 
 import json
 import shutil
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Event
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,9 +18,6 @@ FlightName = Annotated[
 Pilot = Annotated[str | None, typer.Option(metavar="ID", help="The pilot's id: a pseudonym of your choice.")]
 
 Host = Annotated[str | None, typer.Option(metavar="HOST[:PORT]", help="Where X-Plane runs. Default: this computer.")]
-
-# Whichever of these the system has.
-STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 def has_terminal() -> bool:
@@ -54,14 +47,3 @@ def show_results(flight: "Flight", *, as_json: bool, interactive: bool) -> None:
         print(summary(ready.assessment, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None))
     if all(status.status == "failed" for status in ready.assessment.assessors.values()):
         raise typer.Exit(1)
-
-
-@contextmanager
-def stop_on_signals(stop: Event) -> Iterator[None]:
-    """Ctrl-C asks a flight to end, so that it is saved and the simulator is put back."""
-    handlers = {number: signal.signal(number, lambda *_: stop.set()) for number in STOP_SIGNALS}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

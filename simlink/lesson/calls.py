@@ -4,6 +4,7 @@ import math
 from datetime import date
 
 from recordings.magnetic import variation_deg
+from recordings.marks import EXERCISE
 from recordings.units import FPS_PER_KT, FT_PER_NM, GRAVITY_FPS2, signed_deg
 from scenarios.legs import Leg, leg_course_deg, turn_sign
 from scenarios.protocols import SLOW_FLIGHT_OVER_STALL, STEEP_TURN_BANK_DEG, AirworkSettings, RestSettings
@@ -52,7 +53,7 @@ def call_airwork(stage: Stage, airwork: AirworkSettings) -> Script:
     speeds = stage.briefing.aircraft.speeds
     for exercise in airwork.exercises:
         yield from stage.wait(BETWEEN_EXERCISES_S)
-        stage.label("exercise", exercise)
+        stage.label(EXERCISE, exercise)
         if exercise == "slow-flight":
             slow_kt = round(SLOW_FLIGHT_OVER_STALL * speeds.stall_kt)
             stage.say(Prompt(f"Slow flight: full flap, {slow_kt} knots. Hold height and heading.", asks=exercise))
@@ -64,7 +65,7 @@ def call_airwork(stage: Stage, airwork: AirworkSettings) -> Script:
             side = exercise.rpartition("-")[2]
             stage.say(Prompt(f"Steep turn {side}: {STEEP_TURN_BANK_DEG} degrees, a full circle.", asks=exercise))
             yield from _full_circle(stage)
-        stage.label("exercise", None)
+        stage.label(EXERCISE, None)
     yield from stage.wait(BETWEEN_EXERCISES_S / 2)
     stage.ending = "completed"
 

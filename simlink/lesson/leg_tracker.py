@@ -7,6 +7,15 @@ from scenarios.runway import Runway
 
 SCREEN_HEIGHT_FT = 50  # where a take-off ends and a landing begins
 GO_AROUND_BELOW_FT, GO_AROUND_CLIMB_FT = 800, 250
+SHARES = [step / 8 for step in range(1, 8)]
+
+
+def _between(before: AircraftState, after: AircraftState, share: float) -> AircraftState:
+    return before._replace(
+        altitude_ft=before.altitude_ft + share * (after.altitude_ft - before.altitude_ft),
+        height_ft=before.height_ft + share * (after.height_ft - before.height_ft),
+        track_deg=before.track_deg + share * signed_deg(after.track_deg - before.track_deg),
+    )
 
 
 class LegTracker:
@@ -28,14 +37,17 @@ class LegTracker:
         leg = Leg.FINAL if leg == Leg.DEPARTURE and along_ft < 0 else leg
         self.leg, self._lowest_ft, self._touched = Leg.TAKE_OFF if state.on_ground == 1 else leg, float("inf"), False
 
-    def step(self, state: AircraftState) -> Leg:
-        leg = self._next(state)
+    def step(self, before: AircraftState, state: AircraftState) -> float:
+        """Returns how far from `before` to `state` the leg changed, if it did: frames between may have been lost."""
+        leg, share = self._next(state), 1.0
         if leg != self.leg:
+            share = next((x for x in SHARES if self._next(_between(before, state, x)) == leg), 1.0)
+            self._next(state)  # which side the turn is on, from the real state
             self.leg, self._lowest_ft, self._touched = leg, float("inf"), False
         if leg == Leg.LANDING and state.on_ground == 1 and not self._touched:
             self._touched = True
             self.landings += 1
-        return leg
+        return share
 
     def _next(self, state: AircraftState) -> Leg:
         # Radio height only near the ground: hills under the circuit are not the field.

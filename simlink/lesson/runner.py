@@ -40,6 +40,7 @@ class Runner:
         self._source = source
         self._frames = FrameWriter(source, simulated=simulated)
         self._heard_s: float | None = None
+        self._state_s: float | None = None
         self._moved_s = 0.0
 
         def own_random() -> Random:
@@ -67,6 +68,8 @@ class Runner:
         if stage.flying and frame.interruption is None:
             stage.flown_s += frame.time_s - stage.now_s
         stage.now_s, stage.flying = frame.time_s, frame.interruption in (None, Interruption.RESET)
+        if not stage.flying:
+            self._state_s = None
         if self._heard_s is None or frame.interruption != Interruption.NO_DATA:
             self._heard_s = frame.time_s
         if frame.state:
@@ -83,10 +86,13 @@ class Runner:
 
     def _follow(self, state: AircraftState, *, reset: bool) -> None:
         stage = self.stage
-        stage.state = state
+        before, stage.state = state if reset else stage.state, state
         if reset:
             stage.legs.start_again(state)
-        stage.label("leg", stage.legs.step(state))
+        since_s = 0.0 if self._state_s is None or reset else stage.now_s - self._state_s
+        share = stage.legs.step(before, state)
+        stage.label("leg", stage.leg, stage.now_s - (1 - share) * since_s)
+        self._state_s = stage.now_s
         if not state.ground_speed_kt < TAXI_KT:
             self._moved_s = stage.flown_s
 

@@ -11,7 +11,7 @@ from simlink.pilot.mind import Mind
 from simlink.pilot.senses import View
 
 ROLL_OUT_LEAD_S = 2.3
-ABOVE_SLOW_FLIGHT_KT = 4  # the standard allows only speeds above the one that is called
+ABOVE_SLOW_FLIGHT_KT = 6  # the standard allows only speeds above the one that is called
 
 
 def fly_airwork(view: View, mind: Mind, briefing: Briefing) -> Procedure:

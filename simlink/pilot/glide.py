@@ -14,7 +14,7 @@ ROUND_OUT_S = 5  # before the ground, to check a glide's steep descent
 def glide_to_landing(flying: CircuitFlying) -> Procedure:
     """Ends at the flare, or when the engine runs again. Flap takes off height that there is to spare."""
     view, speeds = flying.view, flying.speeds
-    ratio, aim_ft = flying.handling.glide_ratio, flying.briefing.runway.aiming_point_ft + 400
+    ratio, aim_ft = flying.handling.glide_ratio, flying.briefing.runway.aiming_point_ft
     decide_s, turning_in, flaps = view.time_s + HOPING_S, False, 0.0
     while view.engine_failed and view.height_ft > flying.handling.flare_ft:
         aside_ft, short_ft = abs(view.right_ft), aim_ft - view.along_ft
@@ -28,7 +28,7 @@ def glide_to_landing(flying: CircuitFlying) -> Procedure:
         if view.time_s <= decide_s or view.height_ft * ratio * 1.2 < math.hypot(aside_ft, max(0, short_ft - 1500)):
             roll_deg = 0.0  # or it is out of reach: land ahead
         elif turning_in:
-            roll_deg = bank_for_line(view, 0, view.right_ft, GLIDE_BANK_DEG, 7, GLIDE_BANK_DEG - 4)
+            roll_deg = bank_for_line(view, 0, view.right_ft, GLIDE_BANK_DEG, 8, GLIDE_BANK_DEG - 12)
             if away:
                 roll_deg = math.copysign(GLIDE_BANK_DEG, view.right_ft)
         else:
@@ -43,6 +43,6 @@ def glide_to_landing(flying: CircuitFlying) -> Procedure:
             vertical_speed_fpm=-(350 + 7 * view.height_ft) if low else None,
             throttle=0.0 if view.time_s > decide_s else None,
             flaps=flaps,
-            gear=float(turning_in or view.height_ft < 500),
+            gear=float(flaps > 0.2 or view.height_ft < 600),
             lowest_pitch_deg=-15,
         )

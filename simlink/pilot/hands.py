@@ -35,8 +35,8 @@ class Handling:
 
 
 HANDLING = {
-    "TEX2": Handling(0.08, 0.018, 0.45, 0.012, 0.001, 0.012, 0.045, 0.025, 0.028, 0.72, 0.5, 7, 7.0, 28, 60),
-    "C172": Handling(0.06, 0.012, 0.35, 0.035, 0.006, 0.04, 0.10, 0.035, 0.06, 1.0, 0.0, 7, 8.5, 20, 70),
+    "TEX2": Handling(0.08, 0.018, 0.45, 0.012, 0.001, 0.012, 0.045, 0.025, 0.028, 0.72, 0.5, 7, 8.3, 28, 60),
+    "C172": Handling(0.06, 0.012, 0.35, 0.035, 0.006, 0.04, 0.10, 0.035, 0.06, 1.0, 0.0, 7, 10.0, 20, 70),
 }
 
 STICK_NOISE = 0.02  # an average pilot's
@@ -140,7 +140,8 @@ class Hands:
         handling = self._handling
         self._roll_deg += limited(intention.roll_deg - self._roll_deg, 12 * elapsed_s)
         push = handling.roll * self._skill.gain * feel * (self._roll_deg - view.roll_deg)
-        if not view.felt.on_ground:
+        # The lag of rolling in or out is not a wing that needs holding up.
+        if not view.felt.on_ground and abs(intention.roll_deg - view.roll_deg) < 8:
             self._aileron = limited(self._aileron + 0.12 * push * elapsed_s, 0.4)
         # With the nose held straight, a crosswind lifts the wing that it meets, so the stick goes into it.
         slip_deg = 0.0 if intention.heading_deg is None else limited(view.felt.sideslip_deg, 20)

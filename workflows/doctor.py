@@ -1,0 +1,60 @@
+"""Checks the set-up, and says what to do about each fault."""
+
+import shutil
+from pathlib import Path
+
+from recordings.errors import DownwindError
+from recordings.files import home, private_folder
+from recordings.logbook import list_flights
+from scenarios.files import available
+from simlink import sound
+from simlink.xplane.address import Address
+from simlink.xplane.diagnosis import Check, diagnose
+from workflows.catalogue import CATALOGUES
+
+LEAST_FREE_GB = 2
+
+
+def examine(host: str | None) -> list[Check]:
+    """It also puts back whatever a killed lesson left changed in X-Plane."""
+    return [*diagnose(Address.parse(host)), _sound(), _data_folder(), *_own_files()]
+
+
+def _sound() -> Check:
+    if sound.player() is None:
+        return Check(
+            "Sound",
+            None,
+            "No player was found, so prompts are silent.",
+            "Install pipewire, pulseaudio-utils or alsa-utils.",
+        )
+    if sound.voice_command(Path("speech.wav")) is None:
+        return Check("Sound", None, "No voice was found, so a tone stands in for speech.", "Install espeak-ng.")
+    return Check("Sound", True, "A player and a voice are installed.", None)
+
+
+def _data_folder() -> Check:
+    try:
+        free_gb = shutil.disk_usage(private_folder("flights")).free / 1e9
+    except OSError as error:
+        return Check(
+            "Data folder", False, f"{home()}: {error.strerror}.", "Set DOWNWIND_HOME to a folder that you can write to."
+        )
+    listing = list_flights()
+    found = f"{home()} holds {len(listing.flights)} flights, with {free_gb:.0f} GB free."
+    if listing.unreadable:
+        return Check("Data folder", False, f"{found} {len(listing.unreadable)} more won't open.", listing.unreadable[0])
+    return Check(
+        "Data folder", free_gb >= LEAST_FREE_GB, found, None if free_gb >= LEAST_FREE_GB else "Free some space."
+    )
+
+
+def _own_files() -> list[Check]:
+    problems = []
+    for catalogue in CATALOGUES:
+        for name in available(catalogue.folder):
+            try:
+                catalogue.title_of(name)
+            except DownwindError as error:
+                problems.append(Check(catalogue.what.capitalize(), False, f"'{name}' does not load.", str(error)))
+    return problems
