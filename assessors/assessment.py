@@ -27,7 +27,7 @@ class Assessment(Record):
     def to_json(self) -> dict[str, Any]:
         """The public document, as `--json` prints it."""
         flying = self.flying or Flying()
-        hidden = {"findings": True, "runways": True, "checks": {"__all__": {"corridor"}}}
+        hidden = {"findings": True, "trained_on": True, "runways": True, "checks": {"__all__": {"corridor"}}}
         document = {
             "flight": self.flight,
             **flying.model_dump(mode="json", exclude=hidden),  # type: ignore[arg-type]

@@ -20,6 +20,7 @@ class Evidence:
     interruptions: Sequence[Label]
     upsets: Sequence[Label]  # what a lesson did to the aircraft
     calls: Sequence[Label]  # the exercises that a lesson called for
+    simulated: bool
     source: str
     aircraft: str | None
     profile: AircraftProfile | None
@@ -38,7 +39,16 @@ class Evidence:
             [x for x in flight.labels if x.name == name] for name in (INTERRUPTION, UPSET, EXERCISE)
         )
         return cls(
-            flight.streams, interruptions, upsets, calls, origin.source, origin.aircraft, profile, briefing, corrections
+            flight.streams,
+            interruptions,
+            upsets,
+            calls,
+            origin.simulated,
+            origin.source,
+            origin.aircraft,
+            profile,
+            briefing,
+            corrections,
         )
 
 

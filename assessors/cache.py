@@ -7,6 +7,8 @@ from pathlib import Path
 
 from assessors.assessment import Assessment
 from assessors.base import Evidence
+from assessors.models import shelf
+from assessors.models.card import CARD_FILE
 from assessors.pipeline import run_assessors
 from recordings.files import home, replace_text
 from recordings.flight import Flight
@@ -31,8 +33,12 @@ def assess(flight: Flight) -> Assessment:
 
 
 def _key(flight: Flight, evidence: Evidence) -> str:
-    parts = (_code_digest(), flight.manifest, evidence.corrections, evidence.profile)
+    parts = (_code_digest(), flight.manifest, evidence.corrections, evidence.profile, _models())
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _models() -> list[bytes]:
+    return [(folder / CARD_FILE).read_bytes() for folder in shelf.folders()]
 
 
 @cache

@@ -20,7 +20,7 @@ def run_assessors(manifest: Manifest, evidence: Evidence, assessors: Sequence[As
         try:
             _require_inputs(assessor, evidence, results)
             results[assessor.name] = assessor.assess(evidence, {name: results[name] for name in assessor.earlier})
-            statuses[assessor.name] = Status(status="ok")
+            statuses[assessor.name] = Status(status="ok", trained_on=results[assessor.name].trained_on)
         except NotApplicableError as error:
             statuses[assessor.name] = Status(status="skipped", reason=str(error))
         except Exception as error:

@@ -1,10 +1,12 @@
 """What every assessor returns. Times are seconds on the flight's clock."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
 from recordings.units import clock_text
+
+TrainedOn: TypeAlias = Literal["people", "simulated-flights", "simulated-people"]
 
 
 class Record(BaseModel):
@@ -28,9 +30,10 @@ class Finding(Record):
 
 class Result(Record):
     findings: tuple[Finding, ...] = ()
+    trained_on: TrainedOn | None = None  # of the model that gave it, if one did
 
 
 class Status(Record):
     status: Literal["ok", "skipped", "failed"]
     reason: str | None = None
-    trained_on: Literal["people", "simulated-flights", "simulated-people"] | None = None
+    trained_on: TrainedOn | None = None

@@ -6,16 +6,33 @@ from typing import Annotated
 
 import typer
 
-from downwind.commands import catalogue, doctor, flying, logbook, results, study
+from downwind.commands import catalogue, data, doctor, flying, logbook, results, study
 from downwind.commands.shared import has_terminal, note
 from recordings.errors import DownwindError
 from workflows.logbook import recover_interrupted
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (flying.demo, flying.fly, flying.again, flying.record, logbook.flights, results.assess, results.debrief, results.correct):
+for command in (
+    flying.demo,
+    flying.fly,
+    flying.again,
+    flying.record,
+    logbook.flights,
+    results.assess,
+    results.debrief,
+    results.correct,
+):
     app.command()(command)
 app.command("import")(logbook.import_)
-for other in (study.study, doctor.doctor, catalogue.lessons, catalogue.aircraft, catalogue.plans):
+for other in (
+    data.export,
+    data.erase,
+    study.study,
+    doctor.doctor,
+    catalogue.lessons,
+    catalogue.aircraft,
+    catalogue.plans,
+):
     app.command()(other)
 
 

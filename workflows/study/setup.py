@@ -26,6 +26,7 @@ class StudyRequest:
     host: str | None = None
     repeat: bool = False  # fly again whatever needs repeating
     clock: Clock | None = None
+    body: bool = True  # of virtual pilots
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Study:
             airport=plan.airport,
             runway=plan.runway,
             virtual=seat.virtual,
+            body=self.request.body,
             # A new one for each attempt, so that a pilot can't learn when things will happen.
             seed=Random(f"{plan.seed} {seat.id} {step.key} {attempt}").randrange(10**6),
             # A rest is taken in the cockpit too, so that the screen is as bright as it will be in flight.

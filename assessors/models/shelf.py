@@ -1,0 +1,60 @@
+"""The models that there are, and which one may judge a given flight."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from assessors.models.card import CARD_FILE, Card, read_card
+from recordings.errors import DownwindError
+from recordings.files import home
+
+SHIPPED = Path(__file__).parent.parent / "shipped"
+
+
+@dataclass(frozen=True)
+class Model:
+    """A folder with a card and one or more ONNX graphs. Running it needs no torch."""
+
+    folder: Path
+    card: Card
+    _sessions: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def shipped(self) -> bool:
+        return self.folder.parent == SHIPPED
+
+    def run(self, graph: str, inputs: Mapping[str, NDArray[Any]]) -> list[NDArray[Any]]:
+        if graph not in self._sessions:
+            self._sessions[graph] = open_graph(self.folder / f"{graph}.onnx")
+        return list(self._sessions[graph].run(None, dict(inputs)))
+
+
+def open_graph(path: Path) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # the graphs are small, and batch work already uses every core
+    try:
+        return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        raise DownwindError(f"{path} does not load ({error}). Train the model again, or delete its folder.") from error
+
+
+def folders(assessor: str = "*") -> list[Path]:
+    """The user's own, newest first, and then ours."""
+    own = sorted((home() / "models").glob(f"{assessor}/[!.]*/{CARD_FILE}"), key=lambda card: card.parent.name)
+    return [card.parent for card in (*reversed(own), *sorted(SHIPPED.glob(f"{assessor}/{CARD_FILE}")))]
+
+
+def model_for(assessor: str, *, simulated: bool) -> Model | None:
+    """The newest accepted one that may judge this kind of flight."""
+    for folder in folders(assessor):
+        card = read_card(folder)
+        # What was learnt from simulated people says nothing about a real one.
+        if card.accepted and (simulated or card.trained_on != "simulated-people"):
+            return Model(folder, card)
+    return None
