@@ -31,7 +31,7 @@ class Eeg:
     def __init__(self, person: Physique, rate_hz: float, eyes: Eyes) -> None:
         self._eyes = eyes
         alpha_hz, slope = person.trait("alpha peak", 10.1, 0.85, 0.15), person.trait("EEG slope", 0.85, 0.08, 0.03)
-        self._alpha_uv, self._blocking = person.size("alpha", 9, 0.5, 0.15), person.size("blocking", 0.2, 0.5, 0.2)
+        self._alpha_uv, self._blocking = person.size("alpha", 7, 0.5, 0.15), person.size("blocking", 0.2, 0.5, 0.2)
         self._theta_uv, self._rising = person.size("theta", 4, 0.3, 0.12), person.size("theta's rise", 0.16, 0.6, 0.2)
         self._beta_uv = person.size("beta", 2.5, 0.35, 0.12)
         self._blink_uv = person.size("blink potential", 130, 0.3, 0.1)

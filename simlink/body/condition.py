@@ -129,7 +129,7 @@ class Nerves:
             pitch_deg=pitch_deg,
             roll_deg=roll_deg,
             jolt_g=jolt_g,
-            motion=toward(last.motion, 4 * abs(jolt_g) + 0.5 * abs(stick) + turning_dps / 80 + flinch, 0.3),
+            motion=toward(last.motion, 3 * abs(jolt_g) + 0.2 * abs(stick) + turning_dps / 120 + flinch, 0.3),
             pull=toward(last.pull, max(0.0, stick + state.stick_pitch) + hold, 0.1),
             push=toward(last.push, max(0.0, -stick - state.stick_pitch) + hold, 0.1),
             throttle_arm=toward(last.throttle_arm, 2 * abs(state.throttle - before.throttle) / step_s, 0.15),

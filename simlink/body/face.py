@@ -42,7 +42,7 @@ def _paint(picture: Picture, colour: Floats, ellipse: Ellipse, within: Ellipse |
     x_px = np.arange(left, left + patch.shape[1], dtype=np.float32)
     y_px = np.arange(top, top + patch.shape[0], dtype=np.float32)[:, None]
     cover = _cover(ellipse, x_px, y_px) * _cover(within, x_px, y_px) if within else _cover(ellipse, x_px, y_px)
-    # Whole pixels are set three bytes at a time, and only the rim is blended: ten times as fast.
+    # Whole pixels are set three bytes at a time, and only the rim is blended, for speed.
     np.copyto(patch.view("V3")[..., 0], colour.astype(np.uint8).view("V3")[0], where=cover == 1)
     rim = np.nonzero((cover > 0) & (cover < 1))
     patch[rim] = patch[rim] + cover[rim][:, None] * (colour - patch[rim])
@@ -102,7 +102,7 @@ class Face:
             if side * yaw < 0.25:
                 _paint(picture, 0.9 * skin, at(side * self._breadth, 0.05, -0.05, 0.08, 0.17, False))
             right = side * self._eye_spacing
-            _paint(picture, self._hair, at(right, -0.27 - 0.06 * fright, 0.58, 0.18, 0.026, True), head)
+            _paint(picture, 0.45 * self._hair, at(right, -0.27 - 0.06 * fright, 0.58, 0.18, 0.026, True), head)
             _paint(picture, 0.6 * skin, at(right, -0.09, 0.55, 0.16, 0.014 + self._eye_height * opening, True), head)
             eye = at(right, -0.09, 0.55, 0.145, self._eye_height * opening * (1 + 0.3 * fright), True)
             if min(eye[2:4]) > 1:

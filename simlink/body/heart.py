@@ -106,5 +106,5 @@ class Pulse:
 
     def sample(self, time_s: Floats, trace: Trace) -> Floats:
         lungs, motion = trace.at(time_s, "lungs", "motion")
-        noise = (0.02 + 0.3 * motion) * self._noise.take(len(time_s))[:, 0]
+        noise = (0.015 + 0.2 * motion) * self._noise.take(len(time_s))[:, 0]
         return (self._gain * (self._heart.flow.at(time_s) - 0.35 + 0.07 * lungs) + noise)[:, None]

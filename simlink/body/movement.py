@@ -16,14 +16,14 @@ class Emg:
 
     def __init__(self, person: Physique, rate_hz: float, count: int) -> None:
         self._work = ("pull", "push", "throttle_arm", "leg")[:count]
-        self._gain_mv = np.array([person.size(f"EMG of {name}", 0.22, 0.4, 0.2) for name in self.channels[:count]])
-        self._grip = person.size("grip", 0.04, 0.5, 0.2)
+        self._gain_mv = np.array([person.size(f"EMG of {name}", 0.14, 0.4, 0.2) for name in self.channels[:count]])
+        self._grip = person.size("grip", 0.06, 0.5, 0.2)
         self._hum_mv = person.size("EMG hum", 0.002, 0.0, 0.6)
         self._firing = Noise(person.generator("EMG"), rate_hz, band(35, 140), count)
 
     def sample(self, time_s: Floats, trace: Trace) -> Floats:
         effort, flinch, *work = trace.at(time_s, "effort", "flinch", *self._work)
-        tension = 0.025 + self._grip * np.maximum(effort, 0) + 0.8 * flinch
+        tension = 0.04 + self._grip * np.maximum(effort, 0) + 0.8 * flinch
         envelope_mv = self._gain_mv * (2 * np.tanh(np.column_stack(work) / 2) + tension[:, None])
         emg_mv: Floats = envelope_mv * self._firing.take(len(time_s)) + self._hum_mv * hum(time_s)[:, None]
         return emg_mv

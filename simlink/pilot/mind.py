@@ -58,7 +58,8 @@ class Mind:
 
     def flew(self, state: AircraftState, elapsed_s: float) -> None:
         under_way = min(1.0, state.ground_speed_kt / 40)
-        self._task = under_way * (0.5 + 0.7 * max(0.0, 1 - state.height_ft / LANDING_WORK_FT))
+        flying = 0.3 + under_way * (0.2 + 0.6 * max(0.0, 1 - state.height_ft / LANDING_WORK_FT))
+        self._task = 0.0 if self.activity == "rest" else flying
         self._load_s += self.load * elapsed_s
         self._flown_s += elapsed_s
         if self._to_act and not self._presses:
