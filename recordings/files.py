@@ -2,7 +2,10 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from platformdirs import user_data_path
 
@@ -22,12 +25,18 @@ def private_folder(name: str) -> Path:
     return folder
 
 
-def write_synced(path: Path, content: bytes | memoryview) -> None:
-    """Create a file that only this user can read, and wait until it is on the disk."""
+@contextmanager
+def create_private(path: Path) -> Iterator[BinaryIO]:
+    """Create a file that only this user can read, and at the end wait until it is on the disk."""
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(content)
+        yield file
         file.flush()
         os.fsync(file.fileno())
+
+
+def write_synced(path: Path, content: bytes | memoryview) -> None:
+    with create_private(path) as file:
+        file.write(content)
 
 
 def sync_folder(folder: Path) -> None:

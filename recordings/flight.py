@@ -1,8 +1,9 @@
 """A whole flight, whether it was recorded, imported or read back from the logbook."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from recordings.manifest import Manifest, Origin, StreamEntry
@@ -39,6 +40,11 @@ class Flight:
 
     def __repr__(self) -> str:
         return f"<Flight {self.id}: {self.duration_s:.0f} s of {', '.join(self.streams)}>"
+
+
+def free_name(name: str, taken: Collection[str], joint: str = "_") -> str:
+    """ecg, then ecg_2."""
+    return next(each for number in count(1) if (each := f"{name}{joint}{number}" if number > 1 else name) not in taken)
 
 
 def entry_for(stream: Stream) -> StreamEntry:

@@ -1,10 +1,12 @@
 """Finding flights in the user's data folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from recordings.errors import DownwindError
-from recordings.files import home
+from recordings.files import home, private_folder
 from recordings.manifest import Manifest, read_manifest
 
 LAST = "last"
@@ -37,6 +39,20 @@ def same_flight(flight_id: str) -> Path | None:
     """The stored flight with this id's fingerprint: the same log, even if this copy has lost its date."""
     fingerprint = flight_id.rpartition("-")[2]
     return next((home() / "flights").glob(f"[!.]*-{fingerprint}"), None)
+
+
+def flights_by_addition() -> dict[str, str]:
+    """The id of the flight that each file was imported into, by the file's fingerprint."""
+    return {each.fingerprint: flight.id for flight in list_flights().flights for each in flight.additions}
+
+
+@contextmanager
+def changing() -> Iterator[None]:
+    """Held while a sealed flight is added to or erased. The system frees it if the process dies."""
+    from filelock import FileLock
+
+    with FileLock(private_folder("flights").with_name("flights.lock"), mode=0o600):
+        yield
 
 
 def find(name: str) -> Path:

@@ -1,15 +1,24 @@
 """What a flight says about itself. Reading it needs no numerical library, so listing flights is quick."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from recordings.errors import DownwindError
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 MAX_PILOT_LENGTH = 64
+FINGERPRINT_DIGITS = 8
+# A manifest may come from another PC, so no name in it can be a path, or a device of Windows.
+FLIGHT_ID = re.compile(r"(\d{8}-\d{4}|undated)-[0-9a-f]{8}", re.ASCII)
+STREAM_NAME = re.compile(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)(?![\w-]))\w[\w-]{0,99}", re.ASCII)
+FILE_NAME = re.compile(STREAM_NAME.pattern + r"\.[a-z0-9]{1,10}", re.ASCII)
+
+Shape = TypeVar("Shape")
 
 
 @dataclass(frozen=True)
@@ -36,12 +45,24 @@ class StreamEntry:
 
 
 @dataclass(frozen=True)
+class Addition:
+    """A file that was imported into the flight after it was sealed."""
+
+    fingerprint: str
+    source: str
+    offset_s: float  # of the file's first sample
+    files: list[str]
+    remarks: list[str]
+
+
+@dataclass(frozen=True)
 class Manifest:
     id: str
     duration_s: float
     origin: Origin
     streams: dict[str, StreamEntry]
     sha256: dict[str, str] = field(default_factory=dict)  # of each sealed file, by its name
+    additions: list[Addition] = field(default_factory=list)
 
     def summary(self) -> dict[str, Any]:
         """The `flight` object of the JSON output."""
@@ -56,7 +77,7 @@ class Manifest:
             "aircraft": self.origin.aircraft,
             "scenario": lesson.get("scenario"),
             "level": lesson.get("level"),
-            "remarks": list(self.origin.remarks),
+            "remarks": [*self.origin.remarks, *(remark for each in self.additions for remark in each.remarks)],
         }
 
     def to_json(self) -> str:
@@ -67,7 +88,8 @@ def origin_from(fields: dict[str, Any]) -> Origin:
     return Origin(**{**fields, "remarks": tuple(fields["remarks"])})
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path, place: str | None = None) -> Manifest:
+    """`place` is what to call the flight in a message, where its folder is only a temporary one."""
     path = folder / MANIFEST_FILE
     if not path.is_file():
         raise DownwindError(
@@ -77,18 +99,51 @@ def read_manifest(folder: Path) -> Manifest:
         fields = json.loads(path.read_bytes())
         if fields["format_version"] > FORMAT_VERSION:
             raise DownwindError(
-                f"{folder} is in flight format {fields['format_version']}, and this Downwind reads up to "
+                f"{place or folder} is in flight format {fields['format_version']}, and this Downwind reads up to "
                 f"{FORMAT_VERSION}. Upgrade Downwind to open it."
             )
-        return Manifest(
+        manifest = Manifest(
             id=str(fields["id"]),
             duration_s=float(fields["duration_s"]),
             origin=origin_from(fields["origin"]),
             streams={name: StreamEntry(**entry) for name, entry in fields["streams"].items()},
             sha256=dict(fields["sha256"]),
+            additions=[Addition(**addition) for addition in fields.get("additions", ())],
         )
+        _check(manifest)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise DownwindError(f"{path} is damaged ({error!r}). Restore it from a backup.") from error
+        raise DownwindError(f"{place or path} is damaged ({error!r}). Restore it from a backup.") from error
+    return manifest
+
+
+def _check(manifest: Manifest) -> None:
+    for name in (*manifest.sha256, *(f"{name}.parquet" for name in manifest.streams)):
+        if not FILE_NAME.fullmatch(name):
+            raise ValueError(f"{name[:80]} can't be a file of a flight")
+    if not 0 <= manifest.duration_s < 1e9:
+        raise ValueError(f"a flight can't last {manifest.duration_s} s")
+
+
+def typed(shape: type[Shape], content: bytes, place: object) -> Shape:
+    """JSON from another PC, checked against the dataclass that it should be."""
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(shape).validate_json(content, strict=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))[:80]
+        raise DownwindError(f"{place} is damaged ({where}: {problem['msg']}). Export it again.") from error
+
+
+def check_origin(origin: Origin, place: object) -> None:
+    """What the listing of flights relies on, for a flight from another PC."""
+    checked_pilot(origin.pilot)
+    try:
+        if origin.started_at and datetime.fromisoformat(origin.started_at).tzinfo is None:
+            raise ValueError("its start has no time zone")
+    except ValueError as error:
+        raise DownwindError(f"{place} is damaged ({error}). Export it again.") from error
 
 
 def checked_pilot(pilot: str | None) -> str | None:

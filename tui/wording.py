@@ -22,8 +22,11 @@ def when(flight: Mapping[str, Any]) -> str:
 
 def what(flight: Mapping[str, Any]) -> str:
     if flight["scenario"]:
-        return f"{flight['scenario']}, level {flight['level']}"
-    return "free flight" if flight["source"] == "xplane" else f"{flight['source'].capitalize()} log"
+        return f"{flight['scenario']}" + (f", level {flight['level']}" if flight["level"] is not None else "")
+    source = flight["source"]
+    if source == "xplane":
+        return "free flight"
+    return "Garmin log" if source == "garmin" else f"{source} recording"
 
 
 def flight_row(flight: Mapping[str, Any]) -> tuple[str, ...]:

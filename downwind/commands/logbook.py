@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from downwind.commands.shared import AsJson, Pilot, note, print_json
+from recordings.errors import DownwindError
 from recordings.logbook import list_flights
 from tui import wording
 from tui.summary import table
-from workflows.logbook import import_logs
+from workflows.logbook import open_flight
 
 
 def flights(pilot: Pilot = None, as_json: AsJson = False) -> None:
@@ -27,20 +28,47 @@ def flights(pilot: Pilot = None, as_json: AsJson = False) -> None:
 
 
 def import_(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Garmin G1000 or G3X logs.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Logs, sensor files, videos, folders, zips or bundles.")
+    ],
     pilot: Pilot = None,
+    into: Annotated[str | None, typer.Option(metavar="FLIGHT", help="Add the files to this flight.")] = None,
+    offset: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="With --into: the flight's time at each file's first sample."),
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Of files in local time: Europe/Berlin, +02:00, UTC or local.")
+    ] = None,
+    mapping: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML file that says what a table's columns hold.")
+    ] = None,
+    unit: Annotated[
+        list[str] | None, typer.Option(metavar="KIND=UNIT", help="For channels in no known unit, such as eeg=uV.")
+    ] = None,
+    names: Annotated[
+        str | None, typer.Option(metavar="TEMPLATE", help="What the files' names say, such as {pilot}_{scenario}.")
+    ] = None,
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read a date such as 03/04/2026.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add logs to the logbook. One that is already there is not added again."""
-    imported = import_logs(files, pilot, day_first)
+    """Add logs and sensor files to the logbook. One that is already there is not added again."""
+    from workflows.importing import import_files, import_into, options_from
+
+    if into is None and offset is not None:
+        raise DownwindError("--offset lines a file up with a flight. Name that flight with --into.")
+    options = options_from(pilot, day_first, timezone, mapping, unit or (), names)
+    outcome = import_files(files, options) if into is None else import_into(files, open_flight(into), options, offset)
+    for message in outcome.notes:
+        note(message)
     if as_json:
-        print_json([each.flight.manifest.summary() for each in imported])
+        print_json(list({each.flight.id: each.flight.manifest.summary() for each in outcome.flights}.values()))
         return
-    for path, each in zip(files, imported, strict=True):
+    for each in outcome.flights:
         flight = each.flight.manifest.summary()
-        print(f"{path.name} {'is already' if each.already_there else 'is now'} flight {flight['id']}")
-        for line in (wording.flight_line(flight), *flight["remarks"]):
+        state = f"is {'already' if each.already_there else 'now'}{' in' * each.added_to}"
+        print(f"{Path(each.name).name} {state} flight {flight['id']}")
+        for line in (f"{wording.flight_line(flight)} · {', '.join(each.flight.streams)}", *flight["remarks"]):
             print(f"  {line}")

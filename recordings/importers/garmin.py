@@ -1,20 +1,22 @@
 """The CSV logs of Garmin G1000 and G3X avionics."""
 
+import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
 from recordings.errors import DownwindError
-from recordings.importers.dates import read_days, seconds_of_day, utc_offset_s
+from recordings.importers.dates import DAY_S, ambiguous_date, read_days, seconds_of_day, utc_offset_s
+from recordings.importers.recording import Options, Recording
 from recordings.importers.row_clock import row_order, steady_times
-from recordings.importers.table import Header, decimal_mark, numbers, open_table, plain
+from recordings.importers.source import Source
+from recordings.importers.table import MOST_UNREADABLE, Header, columns, decimal_mark, find_header, numbers, plain
 from recordings.kinds import AIRCRAFT
 from recordings.magnetic import variation_deg
-from recordings.manifest import Origin
+from recordings.manifest import FINGERPRINT_DIGITS, Origin
 from recordings.streams import Flags, Floats, Stream
 from recordings.units import M_PER_FT, MPS_PER_KT
 
@@ -65,18 +67,19 @@ TO_PILOT_UNITS = {
 }
 # A G1000 gives its GPS alarm limit in metres, 556 or less on an approach. A G3X names the scale.
 APPROACH_SCALE = r"(556|185|[1-9]\d)([.,]0*)?$|l|apr"
-MOST_UNREADABLE = 0.05  # of a column; more is a wrong format and not a few bad cells
-DAY_S = 86400
+REQUIRED = ("lcldate", "lcltime")
 VARIATION_EVERY_ROWS = 1200
 
 
-def read_garmin(path: Path, day_first: bool | None) -> tuple[Origin, Stream]:
-    with open_table(path, required=("lcldate", "lcltime")) as table:
-        if table is None:
-            raise DownwindError(_why_not_a_log(path))
-        header = table.header
-        indexes = _column_indexes(header)
-        cells = dict(zip(indexes, table.columns(list(indexes.values())), strict=True))
+def is_garmin(path: Source) -> bool:
+    return find_header(path, REQUIRED) is not None
+
+
+def read_garmin(path: Source, options: Options) -> Iterator[Recording]:
+    header, day_first = find_header(path, REQUIRED), options.day_first
+    assert header
+    indexes = _column_indexes(header)
+    cells = dict(zip(indexes, columns(path, header, list(indexes.values())), strict=True))
     _require_path_columns(path, cells)
     if day_first is None and header.separator == ";":
         day_first = True  # as in the countries whose spreadsheets save with semicolons
@@ -94,22 +97,20 @@ def read_garmin(path: Path, day_first: bool | None) -> tuple[Origin, Stream]:
     start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=round(time_s[0]))
     is_g3x = "utc_time" in cells
     _turn_to_true(channels, ["heading_deg"] if is_g3x else ["heading_deg", "track_deg"], start.date())
-    started_at = None if remarks else start.isoformat()
+    epoch_s = None if remarks else start.timestamp()
     remarks += [f"{count} cells of {name} are not numbers, and count as missing." for name, count in unreadable]
-    origin = Origin(None, "garmin", started_at, _airframe(header), remarks=tuple(remarks))
-    return origin, Stream.from_columns(AIRCRAFT, time_s - time_s[0], channels)
+    origin = Origin(None, "garmin", None, _airframe(header), remarks=tuple(remarks))
+    aircraft = Stream.from_columns(AIRCRAFT, time_s - time_s[0], channels)
+    yield Recording(str(path), origin, [aircraft], epoch_s=epoch_s, identity=_fingerprint(aircraft))
 
 
-def _why_not_a_log(path: Path) -> str:
-    if path.stat().st_size == 0:
-        return f"{path} is empty. Copy the log again from the data_log folder of the avionics' card."
-    return (
-        f"{path} is not a Garmin G1000 or G3X log: no row near its top names the columns Lcl Date and Lcl Time. "
-        "Use a file from the data_log folder of the avionics' card; from a spreadsheet, save it as CSV UTF-8."
-    )
+def _fingerprint(aircraft: Stream) -> str:
+    """From the path flown, not the file's bytes, so that a copy saved by a spreadsheet is the same flight."""
+    path = np.column_stack([aircraft.time_s, aircraft["latitude_deg"], aircraft["longitude_deg"]])
+    return hashlib.sha256(path[np.isfinite(path).all(axis=1)].round(7).tobytes()).hexdigest()[:FINGERPRINT_DIGITS]
 
 
-def _require_path_columns(path: Path, cells: Cells) -> None:
+def _require_path_columns(path: Source, cells: Cells) -> None:
     altitude = "indicated_altitude_ft" if "indicated_altitude_ft" in cells else "altitude_ft"
     for channel in ("latitude_deg", "longitude_deg", altitude):
         if channel not in cells:
@@ -135,7 +136,7 @@ def _column_indexes(header: Header) -> dict[str, int]:
     }
 
 
-def _stamps(path: Path, cells: Cells, day_first: bool | None) -> tuple[Floats, list[str]]:
+def _stamps(path: Source, cells: Cells, day_first: bool | None) -> tuple[Floats, list[str]]:
     """Unix seconds for each row, NaN for one with no date, and why the wall clock is in doubt if it is."""
     of_day_s = seconds_of_day(cells["time"])
     offset_s = _utc_offsets(cells, of_day_s)
@@ -157,12 +158,7 @@ def _stamps(path: Path, cells: Cells, day_first: bool | None) -> tuple[Floats, l
             f"'{cells['time'][row].strip()[:30]}' as a date and a time with seconds. "
             "Save them like 2026-03-27 and 15:28:21."
         )
-    doubts = []
-    if not days.certain:
-        doubts.append(
-            f"The date {min(days.by_text).strip()} could have its day or its month first, so the flight is "
-            "undated. Import it with --day-first or --month-first."
-        )
+    doubts = [] if days.certain else [ambiguous_date(days)]
     if offset_s is None:
         doubts.append("The log's UTC offset can't be read, so the flight is undated.")
     return stamps_s - (0 if offset_s is None else offset_s), doubts
@@ -192,7 +188,7 @@ def _local_weekday(cells: Cells, offset_s: Floats | None) -> int | None:
 
 
 def _channels(
-    path: Path, header: Header, indexes: Mapping[str, int], cells: Cells
+    path: Source, header: Header, indexes: Mapping[str, int], cells: Cells
 ) -> tuple[dict[str, Floats], list[tuple[str, int]]]:
     decimal = decimal_mark(cells["latitude_deg"])
     units = dict(enumerate(plain(text.rpartition("(")[2]) for text in _descriptions(header)))
@@ -206,8 +202,8 @@ def _channels(
             name = header.names[indexes[channel]].strip()
             if len(bad) > MOST_UNREADABLE * len(values):
                 raise DownwindError(
-                    f"{path}, at {cells['time'][bad[0]].strip()}: {name} is '{cells[channel][bad[0]].strip()[:30]}', and "
-                    f"{len(bad) - 1} more of that column are not numbers either. Save it as plain numbers."
+                    f"{path}, at {cells['time'][bad[0]].strip()}: {name} is '{cells[channel][bad[0]].strip()[:30]}', "
+                    f"and {len(bad) - 1} more of that column are not numbers either. Save it as plain numbers."
                 )
             unreadable.append((name, len(bad)))
 

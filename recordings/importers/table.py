@@ -1,25 +1,30 @@
 """Delimited text as devices write it and as spreadsheets save it again."""
 
 import csv
+import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from operator import itemgetter
-from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 import numpy as np
 
 from recordings.errors import DownwindError
+from recordings.importers.source import HEAD_BYTES, MAX_FILE_BYTES, Source
 from recordings.streams import Floats
 
-MAX_FILE_BYTES = 256 * 2**20  # three days of a 1 Hz avionics log
+MAX_LOG_BYTES = 256 * 2**20  # of a table that is read as text: three days of a 1 Hz avionics log
 MAX_LINE_CHARS = 2**16
 MAX_PREAMBLE_LINES = 60
+SAMPLE_LINES = 200
 SEPARATORS = ",;\t|"
+MOST_UNREADABLE = 0.05  # of a column; more is a wrong format and not a few bad cells
+NUMBER = re.compile(r"\s*[-+\u2212]?[\d.,' \u00a0\u202f]*\d(e[-+]?\d+)?\s*", re.IGNORECASE)
 
 
 def plain(name: str) -> str:
@@ -29,50 +34,38 @@ def plain(name: str) -> str:
 
 @dataclass(frozen=True)
 class Header:
-    above: list[list[str]]  # the rows before it that hold anything
     names: list[str]
-    separator: str
+    separator: str  # empty in a Parquet file
+    lines: Sequence[str] = ()  # the first of the file
+    start: int = 0  # the header's line
+    body: int = 0  # the first line of data
+    bare: bool = False  # the file has no names, so they are "column 1" and so on
+
+    @cached_property
+    def above(self) -> list[list[str]]:
+        """The rows before it that hold anything."""
+        return self._rows(self.lines[: self.start])
+
+    @cached_property
+    def below(self) -> list[list[str]]:
+        """The first rows of data."""
+        return self._rows(self.lines[self.body :])
+
+    def _rows(self, lines: Sequence[str]) -> list[list[str]]:
+        return [row for line in lines if "".join(row := _cells(line, self.separator)).strip()]
+
+    def without_rows(self, count: int) -> "Header":
+        """For rows under the header that are not data."""
+        filled = [at for at in range(self.body, len(self.lines)) if self._rows(self.lines[at : at + 1])]
+        return replace(self, body=filled[count - 1] + 1)
 
 
-@dataclass(frozen=True)
-class Table:
-    header: Header
-    rows: Iterator[list[str]]
-
-    def columns(self, indexes: Sequence[int]) -> list[tuple[str, ...]]:
-        """Read the rest of the file, keeping these columns. A last row that was cut off is left out."""
-        pick, padding = itemgetter(*indexes), [""] * (max(indexes) + 1)
-        kept = [pick(row if len(row) >= len(padding) else row + padding) for row in self.rows]
-        while kept and _reach(kept[-1], indexes) < 0:
-            kept.pop()
-        if len(kept) > 1 and _reach(kept[-1], indexes) < _reach(kept[-2], indexes):
-            kept.pop()
-        return list(zip(*kept, strict=True)) or [() for _ in indexes]
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
-def _reach(cells: Sequence[str], indexes: Sequence[int]) -> int:
-    return max((index for index, cell in zip(indexes, cells, strict=True) if cell.strip()), default=-1)
-
-
-@contextmanager
-def open_table(path: Path, required: Collection[str]) -> Iterator[Table | None]:
-    """The table under the first row that has all the required names, or None if no row has."""
-    size = path.stat().st_size
-    if size > MAX_FILE_BYTES:
-        raise DownwindError(
-            f"{path} is {size / 2**20:.0f} MB, and a log may be up to {MAX_FILE_BYTES // 2**20} MB. "
-            "Split it into flights."
-        )
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            lines = _lines(file)
-            header = _find_header(lines, required)
-            if header is None:
-                yield None
-            else:
-                yield Table(header, csv.reader(lines, delimiter=header.separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise DownwindError(f"{path} has a quotation mark that is never closed ({error}). Remove it.") from error
+def _text(file: IO[bytes]) -> TextIO:
+    return io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
 
 
 def _lines(file: TextIO) -> Iterator[str]:
@@ -80,18 +73,71 @@ def _lines(file: TextIO) -> Iterator[str]:
     return (line.replace("\0", "") for line in iter(lambda: file.readline(MAX_LINE_CHARS), ""))
 
 
-def _find_header(lines: Iterator[str], required: Collection[str]) -> Header | None:
-    above: list[str] = []
-    for line in islice(lines, MAX_PREAMBLE_LINES):
-        for separator in SEPARATORS:
-            names = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            if set(required) <= {plain(name) for name in names}:
-                # Again, now that it may run on: a name can have a line break in it.
-                names = next(csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True))
-                rows = chain.from_iterable(csv.reader([text], delimiter=separator) for text in above)
-                return Header([row for row in rows if "".join(row).strip()], names, separator)
-        above.append(line)
-    return None
+def _top_lines(source: Source) -> list[str]:
+    lines = list(islice(_lines(_text(io.BytesIO(source.head))), MAX_PREAMBLE_LINES + SAMPLE_LINES))
+    return lines[:-1] if len(source.head) == HEAD_BYTES else lines
+
+
+def headers(source: Source) -> Iterator[Header]:
+    """Each row near the top that could name the columns, split in each way that it could be."""
+    lines = _top_lines(source)
+    for start, line in enumerate(lines[:MAX_PREAMBLE_LINES]):
+        if not re.search(r"[^\W\d_eE]", line):
+            continue
+        for separator in [each for each in SEPARATORS if len(_cells(line, each)) > 1] or "\t":
+            # A name can have a line break in it.
+            rows = csv.reader(lines[start : start + 20], delimiter=separator, skipinitialspace=True)
+            try:
+                names = next(rows)
+            except csv.Error:
+                continue
+            yield Header(names, separator, lines, start, start + rows.line_num)
+
+
+def bare_headers(source: Source) -> Iterator[Header]:
+    """For a table without names: its first row of numbers, split in each way that it could be."""
+    lines = _top_lines(source)
+    for start, line in enumerate(lines[:MAX_PREAMBLE_LINES]):
+        separator = next((each for each in ";\t|," if len(_cells(line, each)) > 1), "\t")
+        cells = _cells(line.rstrip().rstrip(separator), separator)
+        if cells and all(NUMBER.fullmatch(cell[:40]) for cell in cells):
+            if re.fullmatch(r"\s*-?\d+,\d+\s*", line):  # one number with a decimal comma, or two
+                yield Header(["column 1"], "\t", lines, start, start, bare=True)
+            yield Header([f"column {n}" for n in range(1, len(cells) + 1)], separator, lines, start, start, bare=True)
+            return
+
+
+def find_header(source: Source, required: Collection[str]) -> Header | None:
+    """The first row that has all the required names."""
+    return next((header for header in headers(source) if set(required) <= set(map(plain, header.names))), None)
+
+
+@contextmanager
+def open_body(source: Source, header: Header, max_bytes: int = MAX_FILE_BYTES) -> Iterator[TextIO]:
+    try:
+        with source.open(max_bytes) as binary, _text(binary) as file:
+            for _ in range(header.body):
+                file.readline(MAX_LINE_CHARS)
+            yield file
+    except csv.Error as error:
+        raise DownwindError(f"{source} has a quotation mark that is never closed ({error}). Remove it.") from error
+
+
+def columns(source: Source, header: Header, indexes: Sequence[int]) -> list[tuple[str, ...]]:
+    """These columns of a log, as text. A last row that was cut off is left out."""
+    pick, padding = itemgetter(*indexes), [""] * (max(indexes) + 1)
+    with open_body(source, header, MAX_LOG_BYTES) as file:
+        rows = csv.reader(_lines(file), delimiter=header.separator, skipinitialspace=True)
+        kept = [pick(row if len(row) >= len(padding) else row + padding) for row in rows]
+    while kept and _reach(kept[-1], indexes) < 0:
+        kept.pop()
+    if len(kept) > 1 and _reach(kept[-1], indexes) < _reach(kept[-2], indexes):
+        kept.pop()
+    return list(zip(*kept, strict=True)) or [() for _ in indexes]
+
+
+def _reach(cells: Sequence[str], indexes: Sequence[int]) -> int:
+    return max((index for index, cell in zip(indexes, cells, strict=True) if cell.strip()), default=-1)
 
 
 def decimal_mark(fractions: Sequence[str]) -> str:

@@ -106,7 +106,7 @@ def test_midnight_settles_the_order_of_day_and_month(tmp_path):
     ("spoil", "message"),
     [
         (lambda text: "", "is empty"),
-        (lambda text: "name,age\nP07,31\n", "not a Garmin G1000 or G3X log"),
+        (lambda text: "name,age\nP07,31\n", "is not a format .* Garmin G1000 and G3X logs"),
         (lambda text: "".join(text.splitlines(keepends=True)[:3]), "no dated rows"),
         (lambda text: text.replace("Latitude", "Lat"), "no Latitude column"),
         (lambda text: re.sub(r"(15:\d\d):\d\d", r"\1", text), "data row 1: .* a time with seconds"),
@@ -121,7 +121,7 @@ def test_a_bad_file_is_named_with_its_cause(log, spoil, message):
 
 
 def test_an_oversized_file_is_refused_unread(log, monkeypatch):
-    monkeypatch.setattr(table, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(table, "MAX_LOG_BYTES", 1000)
     with pytest.raises(DownwindError, match="may be up to"):
         read_log(log)
 

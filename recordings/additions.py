@@ -1,0 +1,70 @@
+"""Adding files to a sealed flight. What is sealed, and the flight's time zero, never change."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+import numpy as np
+
+from recordings import logbook
+from recordings.files import replace_text, sync_folder
+from recordings.flight import Flight, entry_for, free_name
+from recordings.manifest import MANIFEST_FILE, Addition
+from recordings.store import open_sealed, write_files
+from recordings.streams import Stream
+
+
+def add_to_flight(folder: Path, part: Flight, addition: Addition) -> bool:
+    """`part` is on the flight's clock already. False if the flight has it. New files count only once the
+    manifest, which is replaced in one step, lists them; so a crash leaves the flight as it was."""
+    with logbook.changing():
+        flight = open_sealed(folder)
+        manifest = flight.manifest
+        if addition.fingerprint in (flight.id.rpartition("-")[2], *(x.fingerprint for x in manifest.additions)):
+            return False
+        part = _only_new(part, flight)
+        if not (part.streams or part.labels or part.events):
+            return False
+        with tempfile.TemporaryDirectory(prefix=".adding-", dir=folder) as scratch:
+            marks_file = free_name("marks", {PurePath(name).stem for name in manifest.sha256}) + ".json"
+            sha256 = write_files(Path(scratch), part, marks_file)
+            for name in sha256:
+                (Path(scratch) / name).replace(folder / name)
+        sync_folder(folder)
+        manifest = replace(
+            manifest,
+            streams=manifest.streams | {name: entry_for(stream) for name, stream in part.streams.items()},
+            sha256=manifest.sha256 | sha256,
+            additions=[*manifest.additions, replace(addition, files=list(sha256))],
+        )
+        replace_text(folder / MANIFEST_FILE, manifest.to_json())
+        sync_folder(folder)
+    return True
+
+
+def _only_new(part: Flight, flight: Flight) -> Flight:
+    """Without what came before in another wrapping, such as one file of a zip; and under names that are free."""
+    names: dict[str, str] = {}
+    for name, stream in part.streams.items():
+        if part.attachments or not _holds(flight, stream):
+            names[name] = free_name(name, {*(each.lower() for each in flight.streams), *names.values()})
+    labels, events = set(flight.labels), set(map(repr, flight.events))
+    return replace(
+        part,
+        streams={new: part.streams[old] for old, new in names.items()},
+        labels=[label for label in part.labels if label not in labels],
+        events=[event for event in part.events if repr(event) not in events],
+        attachments={
+            names[stem] + PurePath(name).suffix: path
+            for name, path in part.attachments.items()
+            if (stem := PurePath(name).stem) in names
+        },
+    )
+
+
+def _holds(flight: Flight, stream: Stream) -> bool:
+    return any(
+        (entry.kind, entry.samples) == (stream.kind, len(stream.time_s))
+        and np.array_equal(flight.streams[name].values, stream.values, equal_nan=True)
+        for name, entry in flight.manifest.streams.items()
+    )

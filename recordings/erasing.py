@@ -1,0 +1,86 @@
+"""Finding all that the data folder holds of one pilot, damaged and unfinished recordings too, and deleting it."""
+
+import json
+import shutil
+import sqlite3
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from recordings import logbook
+from recordings.errors import DownwindError
+from recordings.files import home, sync_folder
+from recordings.journal import Journal, JournalInUseError
+from recordings.manifest import MANIFEST_FILE, read_manifest
+
+ORIGIN_WITHIN_BYTES = 2**20
+ABANDONED_S = 600  # a draft that nothing has written to for this long was left by a crash
+ERASING = ".erasing-"
+
+
+@dataclass(frozen=True)
+class Traces:
+    flights: list[Path]
+    journals: list[Path]
+    drafts: list[Path]  # left by a crash, and the pilot's or of nobody that can be told
+    unreadable: list[Path]  # flights that no longer say whose they are
+
+
+def traces_of(pilot: str) -> Traces:
+    flights, unreadable = list[Path](), list[Path]()
+    for folder in logbook.folders():
+        try:
+            if read_manifest(folder).origin.pilot == pilot:
+                flights.append(folder)
+        except (DownwindError, OSError):
+            (flights if _names(pilot, folder / MANIFEST_FILE) else unreadable).append(folder)
+    journals = [
+        path
+        for path in (home() / "journals").glob("*.sqlite")
+        if _names(pilot, path) or _names(pilot, path.with_name(f"{path.name}-wal"))
+    ]
+    drafts = [
+        folder
+        for folder in (home() / "flights").glob(".*")
+        if folder.is_dir() and (_abandoned(folder) or any(_names(pilot, x) for x in folder.rglob(MANIFEST_FILE)))
+    ]
+    return Traces(sorted(flights), journals, drafts, unreadable)
+
+
+def erase(traces: Traces) -> None:
+    """A flight leaves the logbook in one step. If deleting it is then cut short, the next erasure finishes it."""
+    for path in traces.journals:
+        try:
+            with suppress(sqlite3.Error):  # one that is damaged is not being recorded to
+                Journal(path).close()
+        except JournalInUseError as error:
+            raise DownwindError("The pilot is being recorded now. End that recording, then erase again.") from error
+    with logbook.changing():
+        hidden = [folder.rename(folder.with_name(ERASING + folder.name)) for folder in traces.flights]
+        # Video and SQLite's own files share the journal's name. The journal goes last, since it says whose they are.
+        beside = [x for path in traces.journals for x in path.parent.glob(f"{path.stem}*") if x != path]
+        for path in (*traces.drafts, *hidden, *beside, *traces.journals):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+    sync_folder(home() / "flights")
+
+
+def _names(pilot: str, path: Path) -> bool:
+    """By the bytes of the origin, because a file that is damaged, or locked by its recorder, won't open."""
+    try:
+        with path.open("rb") as file:
+            return json.dumps({"pilot": pilot})[1:-1].encode() in file.read(ORIGIN_WITHIN_BYTES)
+    except FileNotFoundError:
+        return False
+
+
+def _abandoned(draft: Path) -> bool:
+    if draft.name.startswith(ERASING):
+        return True
+    try:
+        return time.time() - max(path.stat().st_mtime for path in (draft, *draft.rglob("*"))) > ABANDONED_S
+    except FileNotFoundError:  # its owner has just finished with it
+        return False

@@ -1,0 +1,136 @@
+"""Tracks from phones, tablets and loggers: KML, GPX and IGC."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from recordings.errors import DownwindError
+from recordings.importers.flight_log import MAX_LOG_BYTES, flight_recording, log_text, past_midnight, printable
+from recordings.importers.recording import Options, Recording
+from recordings.importers.row_clock import steady_times
+from recordings.importers.source import Source
+from recordings.importers.table import numbers
+from recordings.manifest import Origin
+from recordings.streams import Floats
+from recordings.units import M_PER_FT, MPS_PER_KT
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+# ForeFlight's arrays. Its acc_horiz and acc_vert are accuracies, and its altitude repeats the coordinate's.
+KML_ARRAYS = {"course": "track_deg", "speed_kts": "ground_speed_kt", "bank": "roll_deg", "pitch": "pitch_deg"}
+NEVER_NEGATIVE = ("track_deg", "ground_speed_kt")  # so -1 is a phone's way of saying that it does not know
+IGC_FIX = re.compile(
+    r"^B(\d\d)(\d\d)(\d\d)(\d\d)(\d{5})([NS])(\d{3})(\d{5})([EW])([AV])([-\d]\d{4})([-\d]\d{4})", re.MULTILINE
+)
+
+
+def has_root(source: Source, name: str) -> bool:
+    head = source.head[:4000].replace(b"\0", b"")  # XML says for itself whether it is UTF-16
+    return bool(re.search(rb"<(\w+:)?%b[\s>]" % name.encode(), head))
+
+
+def _parse(source: Source) -> "Element":
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        root: Element = ElementTree.fromstring(source.read(MAX_LOG_BYTES).lstrip())
+    except (ElementTree.ParseError, DefusedXmlException, LookupError, ValueError) as error:
+        raise DownwindError(f"{source} is not sound XML ({error}). Export it again.") from error
+    return root
+
+
+def _times(source: Source, texts: Sequence[str | None]) -> Floats:
+    """Unix seconds. Both formats define a time with no zone as UTC."""
+    times_s = []
+    for text in texts:
+        try:
+            moment = datetime.fromisoformat(text.strip().upper()) if text and text.strip() else None
+        except ValueError as error:
+            raise DownwindError(f"{source}: '{(text or '')[:40]}' is not a time like 2026-03-27T15:28:21Z.") from error
+        times_s.append(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else np.nan)
+    return np.array(times_s, dtype=float)
+
+
+def _recording(source: Source, kind: str, time_s: Floats, channels: dict[str, Floats]) -> Recording:
+    if not np.isfinite(time_s).any():
+        raise DownwindError(f"{source} is a route or a drawing, with no times. Export the track log that was flown.")
+    if not np.nan_to_num(channels["altitude_ft"]).any():
+        raise DownwindError(
+            f"{source} has no altitudes. Export the track again with them, and not clamped to the ground."
+        )
+    for name in NEVER_NEGATIVE:
+        if name in channels:
+            channels[name][channels[name] < 0] = np.nan
+    return flight_recording(source, Origin(None, kind, None), time_s, channels, 0.0)
+
+
+def read_kml(source: Source, _: Options) -> Iterator[Recording]:
+    root = _parse(source)
+    tracks = [(track.findall("{*}when"), track.findall("{*}coord")) for track in root.findall(".//{*}Track")]
+    if any(len(whens) != len(coords) for whens, coords in tracks):
+        raise DownwindError(f"{source} has a track whose times and positions differ in number. Export it again.")
+    points = [
+        (when.text, [*(coord.text or "").split(), "", "", ""][:3])
+        for whens, coords in tracks
+        for when, coord in zip(whens, coords, strict=True)
+    ]
+    if not points:
+        # The older way: a placemark for each point.
+        marks = (
+            (mark.findtext("{*}TimeStamp/{*}when"), mark.findtext("{*}Point/{*}coordinates"))
+            for mark in root.findall(".//{*}Placemark")
+        )
+        points = [(when, [*place.split(","), "", ""][:3]) for when, place in marks if when and place]
+    longitude, latitude, altitude_m = (numbers([point[1][axis] for point in points], ".")[0] for axis in range(3))
+    channels = {"latitude_deg": latitude, "longitude_deg": longitude, "altitude_ft": altitude_m / M_PER_FT}
+    for array in root.findall(".//{*}SimpleArrayData"):
+        if (channel := KML_ARRAYS.get(array.get("name", "").lower())) and len(array) == len(points):
+            channels[channel] = numbers([value.text or "" for value in array], ".")[0]
+    yield _recording(source, "kml", _times(source, [point[0] for point in points]), channels)
+
+
+def read_gpx(source: Source, _: Options) -> Iterator[Recording]:
+    points = _parse(source).findall(".//{*}trkpt")
+    # Speed and course are the point's own in GPX 1.0, and in an extension in 1.1.
+    fields = [{x.tag.rpartition("}")[2].lower(): x.text or "" for x in point.iter()} | point.attrib for point in points]
+
+    def column(name: str) -> Floats:
+        return numbers([each.get(name, "").strip() for each in fields], ".")[0]
+
+    channels = {
+        "latitude_deg": column("lat"),
+        "longitude_deg": column("lon"),
+        "altitude_ft": column("ele") / M_PER_FT,
+        "ground_speed_kt": column("speed") / MPS_PER_KT,
+        "track_deg": column("course"),
+    }
+    yield _recording(source, "gpx", _times(source, [each.get("time") for each in fields]), channels)
+
+
+def is_igc(source: Source) -> bool:
+    return b"HFDTE" in source.head[:4000] and bool(IGC_FIX.search(source.head.decode(errors="replace")))
+
+
+def read_igc(source: Source, _: Options) -> Iterator[Recording]:
+    text = log_text(source)
+    columns = [np.array(column) for column in zip(*IGC_FIX.findall(text), strict=True)]
+    hours, minutes, seconds, north_deg, north_min, east_deg, east_min, pressure_m, gps_m = (
+        columns[index].astype(float) for index in (0, 1, 2, 3, 4, 6, 7, 10, 11)
+    )
+    channels = {
+        "latitude_deg": (north_deg + north_min / 60000) * np.where(columns[5] == "S", -1, 1),
+        "longitude_deg": (east_deg + east_min / 60000) * np.where(columns[8] == "W", -1, 1),
+        "altitude_ft": np.where(columns[9] == "A", gps_m, np.nan) / M_PER_FT,  # V is a fix with no height
+        "indicated_altitude_ft": pressure_m / M_PER_FT,
+    }
+    day, kind = re.search(r"HFDTE\D*(\d{6})", text), re.search(r"HFGTY[^:\n]*:(.*)", text)
+    try:
+        epoch_s = datetime.strptime(day[1] if day else "", "%d%m%y").replace(tzinfo=UTC).timestamp()
+    except ValueError:
+        epoch_s = None
+    time_s = steady_times(past_midnight(hours * 3600 + minutes * 60 + seconds), 0)
+    yield flight_recording(source, Origin(None, "igc", None, printable(kind and kind[1])), time_s, channels, epoch_s)

@@ -1,0 +1,175 @@
+"""X-Plane's own logs: Data.txt from the Data Output screen, and .fdr flight recorder files."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from itertools import zip_longest
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from recordings.errors import DownwindError
+from recordings.importers.dates import read_days, seconds_of_day
+from recordings.importers.flight_log import flight_recording, log_text, past_midnight, printable, turn_to_true
+from recordings.importers.recording import Options, Recording
+from recordings.importers.row_clock import steady_times
+from recordings.importers.source import Source
+from recordings.importers.table import SEPARATORS, decimal_mark, numbers, plain
+from recordings.manifest import Origin
+from recordings.streams import Floats
+from recordings.units import M_PER_FT, MPS_PER_KT
+
+# By a column's name without its padding. Where a name comes twice, the first is used.
+DATA_COLUMNS = {
+    "realtime": "real_s",
+    "totltime": "sim_time_s",
+    "zulutime": "zulu_h",
+    "latdeg": "latitude_deg",
+    "londeg": "longitude_deg",
+    "altftmsl": "altitude_ft",
+    "cgftmsl": "altitude_ft",
+    "altind": "indicated_altitude_ft",
+    "altftagl": "height_ft",
+    "vindkias": "airspeed_kt",
+    "vtruektas": "true_airspeed_kt",
+    "vtruektgs": "ground_speed_kt",
+    "vvifpm": "vertical_speed_fpm",
+    "pitchdeg": "pitch_deg",
+    "rolldeg": "roll_deg",
+    "hdingtrue": "heading_deg",
+    "alphadeg": "angle_of_attack_deg",
+    "gloadnorml": "normal_g",
+    "onrunwy": "on_ground",
+    "elevstick": "stick_pitch",
+    "ailrnstick": "stick_roll",
+    "ruddrstick": "pedal",
+    "thro1part": "throttle",
+    "flaphandl": "flaps",
+    "gear01": "gear",
+}
+DATA_NAME = re.compile(r"_real,_time|_totl,_time|_zulu,_time|__lat,__deg|_Vind,_kias", re.IGNORECASE)
+TICK_ROWS = "tick Times (row 1) and Latitude, longitude and altitude (row 20) under Disk in X-Plane's Data Output"
+
+FDR_START = re.compile(r"""\W*[AI]["\s,;]*[\r\n]+\W*(\d)\b""", re.IGNORECASE)
+FDR_PATH = ("longitude_deg", "latitude_deg", "altitude_ft", "heading_deg", "pitch_deg", "roll_deg")
+# By the last part of a dataref's name, with the factor from its unit to ours.
+FDR_DATAREFS = {
+    "airspeed_kts_pilot": ("airspeed_kt", 1.0),
+    "indicated_airspeed": ("airspeed_kt", 1.0),
+    "true_airspeed_kts_pilot": ("true_airspeed_kt", 1.0),
+    "ground_speed_kt": ("ground_speed_kt", 1.0),
+    "groundspeed": ("ground_speed_kt", 1 / MPS_PER_KT),
+    "altitude_ft_pilot": ("indicated_altitude_ft", 1.0),
+    "y_agl": ("height_ft", 1 / M_PER_FT),
+    "g_nrml": ("normal_g", 1.0),
+    "onground_any": ("on_ground", 1.0),
+    "yoke_pitch_ratio": ("stick_pitch", 1.0),
+    "yoke_roll_ratio": ("stick_roll", 1.0),
+    "yoke_heading_ratio": ("pedal", 1.0),
+    "throttle_ratio_all": ("throttle", 1.0),
+    "flaprqst": ("flaps", 1.0),
+    "gear_handle_down": ("gear", 1.0),
+}
+
+
+def is_data_txt(source: Source) -> bool:
+    return bool(DATA_NAME.search(source.head[:20000].decode(errors="replace")))
+
+
+def read_data_txt(source: Source, _: Options) -> Iterator[Recording]:
+    """The header comes again whenever output restarts, and may then name other columns."""
+    lines = log_text(source).splitlines()
+    starts = [row for row, line in enumerate(lines) if "_" in line and DATA_NAME.search(line)]
+    parts = [_data_section(lines[start:stop]) for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True)]
+    parts = [(count, part) for count, part in parts if count]
+    channels = {
+        name: np.concatenate([part.get(name, np.full(count, np.nan)) for count, part in parts])
+        for name in dict.fromkeys(name for _, part in parts for name in part)
+    }
+    clocks = [channels.pop("real_s", None), channels.get("sim_time_s"), channels.pop("zulu_h", None)]
+    clocks[2] = None if clocks[2] is None else past_midnight(clocks[2] * 3600)
+    time_s = next((clock.copy() for clock in clocks if clock is not None), None)
+    if parts and (time_s is None or "latitude_deg" not in channels):
+        raise DownwindError(
+            f"{source} lacks the {'time' if time_s is None else 'position'}. Before flying, {TICK_ROWS}."
+        )
+    if time_s is None:
+        return
+    # A clock that starts again is a new flight in the same file, and follows the one before.
+    timed = np.isfinite(time_s)
+    steps_s = np.diff(time_s[timed], prepend=time_s[timed][:1])
+    time_s[timed] = np.cumsum(np.where(steps_s < 0, 1.0, steps_s))
+    if "on_ground" in channels:
+        # The flag is named for the runway, so don't rely on it on a taxiway, or when merely above one.
+        taxiing = np.fmax(*(channels.get(name, np.nan * time_s) for name in ("ground_speed_kt", "airspeed_kt"))) < 25
+        aloft = channels.get("height_ft", np.nan * time_s) > 30
+        channels["on_ground"] = (((channels["on_ground"] > 0.5) | taxiing) & ~aloft).astype(float)
+    yield flight_recording(source, Origin(None, "data.txt", None), time_s, channels, None)
+
+
+def _data_section(lines: Sequence[str]) -> tuple[int, dict[str, Floats]]:
+    # The names have commas in them, so a comma is the separator only if nothing else is.
+    separator = next((each for each in "|\t;" if each in lines[0]), ",")
+    names, *rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    width = max(index for index, name in enumerate(names) if name.strip()) + 1
+    # X-Plane ends each cell with a separator, so a last row without one was cut off in its last number.
+    if rows and len(rows[-1]) < len(rows[0]):
+        rows.pop()
+    cells = list(zip(*(row[:width] for row in rows if len(row) >= width and row[0].strip()), strict=True))
+    columns: dict[str, Floats] = {}
+    for name, column in zip(names, cells, strict=False):
+        if (channel := DATA_COLUMNS.get(plain(name))) and channel not in columns:
+            columns[channel] = numbers(column, decimal_mark(cells[0]))[0]
+    return len(cells[0]) if cells else 0, columns
+
+
+def is_fdr(source: Source) -> bool:
+    head = source.head[:20000].decode("utf-8-sig", errors="replace")
+    return bool(FDR_START.match(head) and re.search(r"(?im)^\W*(ACFT|TAIL|DREF|DATA|COMM|DATE|\d+:\d\d:\d\d)", head))
+
+
+def read_fdr(source: Source, options: Options) -> Iterator[Recording]:
+    text = log_text(source)
+    start = FDR_START.match(text)
+    if not start or start[1] not in "34":
+        raise DownwindError(f"{source} is not of .fdr version 3 or 4, which are those that can be read. Save it as 4.")
+    lines = text.splitlines()[2:]
+    samples = [line for line in lines if re.match(r"""(?i)[\s"]*(\d|DATA\b)""", line)]
+    if not samples:
+        return
+    separator = next((each for each in ";,\t" if samples[0].count(each) >= 6), SEPARATORS[0])
+    keywords: dict[str, list[str]] = {}
+    for line in lines:
+        if match := re.match(r"""[\s"]*([A-Za-z]{4})[\s"]*[,;\t](.*)""", line):
+            keywords.setdefault(match[1].upper(), []).append(match[2].partition("//")[0].strip(' \t,;"'))
+    rows = list(csv.reader(samples, delimiter=separator, skipinitialspace=True))
+    rows = rows[:-1] if len(rows) > 1 and len(rows[-1]) < len(rows[-2]) else rows
+    cells = list(zip_longest(*rows, fillvalue=""))[start[1] == "3" :]
+    if len(cells) <= len(FDR_PATH):
+        raise DownwindError(f"{source} has {len(cells)} columns, and needs time, position, heading, pitch and roll.")
+    decimal = decimal_mark(cells[2])
+    channels = {name: numbers(column, decimal)[0] for name, column in zip(FDR_PATH, cells[1:], strict=False)}
+
+    if start[1] == "3":
+        # The instrument columns that follow in version 3 are not documented well enough to be trusted.
+        began_s = seconds_of_day(keywords.get("TIME", [""])[:1])[0]
+        time_s = numbers(cells[0], decimal)[0] + np.nan_to_num(began_s)
+    else:
+        began_s, time_s = 0.0, past_midnight(seconds_of_day(cells[0]))
+        if np.isfinite(time_s).any():
+            time_s[np.isfinite(time_s)] = steady_times(time_s[np.isfinite(time_s)], 0)
+        for line, column in zip(keywords.get("DREF", ()), cells[len(FDR_PATH) + 1 :], strict=False):
+            name, factor, *_ = (*re.split(r"[\s;]+|,(?!\d)|(?<!\d),", line), "1")
+            if known := FDR_DATAREFS.get(name.lower().rpartition("/")[2]):
+                channels.setdefault(
+                    known[0], numbers(column, decimal)[0] * numbers([factor or "1"], decimal)[0] * known[1]
+                )
+
+    # The format puts the month first, whatever the country.
+    days = read_days(keywords.get("DATE", ())[:1], bool(options.day_first), lambda _: False).by_text
+    day = next(iter(days.values()), None)
+    turn_to_true(channels, ["heading_deg"], day or datetime.now().date())
+    epoch_s = None if day is None or np.isnan(began_s) else (day - date(1970, 1, 1)).days * 86400.0
+    aircraft = PureWindowsPath(keywords.get("ACFT", [""])[0]).parent.name
+    yield flight_recording(source, Origin(None, "fdr", None, printable(aircraft)), time_s, channels, epoch_s)

@@ -1,0 +1,46 @@
+"""Taking in a flight from another PC: all of it if it is new, and otherwise what this PC's copy lacks."""
+
+import re
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from recordings import logbook
+from recordings.additions import add_to_flight
+from recordings.corrections import Corrections, read_corrections, write_corrections
+from recordings.files import private_folder, replace_text, sync_folder
+from recordings.manifest import MANIFEST_FILE, read_manifest
+from recordings.store import open_sealed
+
+
+def take_in(copy: Path) -> tuple[Path, bool, list[str]]:
+    """`copy` is a verified folder on the logbook's disk, and is used up. Returns the flight's folder, whether
+    anything was added, and what the user should know."""
+    theirs, notes = read_corrections(copy), []
+    if theirs.aircraft and re.search(r"[/\\]", theirs.aircraft):
+        theirs = theirs.model_copy(update={"aircraft": None})
+        write_corrections(copy, theirs)
+        notes.append(
+            f"{copy.name} was corrected with an aircraft file of the other PC. Set it with `downwind correct`."
+        )
+    with logbook.changing():
+        folder = logbook.same_flight(copy.name)
+        if folder is None:
+            folder = copy.rename(private_folder("flights") / copy.name)
+            sync_folder(folder.parent)
+            return folder, True, notes
+
+    manifest, added = read_manifest(copy), False
+    for addition in manifest.additions:
+        # The copy is made to list this addition alone, so that it opens as just that part.
+        files = {name: digest for name, digest in manifest.sha256.items() if name in addition.files}
+        streams = {name: entry for name, entry in manifest.streams.items() if name in {PurePath(x).stem for x in files}}
+        replace_text(copy / MANIFEST_FILE, replace(manifest, sha256=files, streams=streams).to_json())
+        added |= add_to_flight(folder, open_sealed(copy), addition)
+
+    ours = read_corrections(folder)
+    merged = Corrections.model_validate(theirs.model_dump() | ours.model_dump(exclude_none=True))
+    if merged != ours:
+        write_corrections(folder, merged)
+    if any(getattr(merged, name) != value for name, value in theirs.model_dump(exclude_none=True).items()):
+        notes.append(f"{folder.name} is corrected differently in the file. The corrections made here were kept.")
+    return folder, added or merged != ours, notes
