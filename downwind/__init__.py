@@ -8,8 +8,9 @@ from recordings.errors import DownwindError
 if TYPE_CHECKING:
     from assessors.assessment import Assessment
     from recordings.flight import Flight
+    from simlink.sensors.sensor import Sensor
 
-__all__ = ["DownwindError", "assess", "open"]
+__all__ = ["DownwindError", "Sensor", "assess", "open"]
 
 
 def open(flight: "str | PathLike[str]") -> "Flight":
@@ -24,3 +25,12 @@ def assess(flight: "Flight | str | PathLike[str]") -> "Assessment":
     from workflows.debrief import debrief
 
     return debrief(open(flight) if isinstance(flight, str | PathLike) else flight).assessment
+
+
+def __getattr__(name: str) -> "type[Sensor]":
+    """`Sensor` brings numpy and ZeroMQ with it, so it is imported when it is first used."""
+    if name != "Sensor":
+        raise AttributeError(f"module 'downwind' has no attribute '{name}'")
+    from simlink.sensors.sensor import Sensor
+
+    return Sensor

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from downwind.commands import catalogue, data, doctor, flying, logbook, results, study
+from downwind.commands import catalogue, data, doctor, flying, logbook, models, results, sensors, study
 from downwind.commands.shared import has_terminal, note
 from recordings.errors import DownwindError
-from workflows.logbook import recover_interrupted
+from recordings.recovery import recover_interrupted
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
@@ -28,12 +28,16 @@ for other in (
     data.export,
     data.erase,
     study.study,
+    models.train,
+    models.evaluate,
+    models.models,
     doctor.doctor,
     catalogue.lessons,
     catalogue.aircraft,
     catalogue.plans,
 ):
     app.command()(other)
+app.add_typer(sensors.app, name="sensor")
 
 
 @app.callback(invoke_without_command=True)

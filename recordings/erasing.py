@@ -2,16 +2,14 @@
 
 import json
 import shutil
-import sqlite3
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from recordings import logbook
 from recordings.errors import DownwindError
 from recordings.files import home, sync_folder
-from recordings.journal import Journal, JournalInUseError
+from recordings.locks import InUseError, Lock
 from recordings.manifest import MANIFEST_FILE, read_manifest
 
 ORIGIN_WITHIN_BYTES = 2**20
@@ -35,11 +33,7 @@ def traces_of(pilot: str) -> Traces:
                 flights.append(folder)
         except (DownwindError, OSError):
             (flights if _names(pilot, folder / MANIFEST_FILE) else unreadable).append(folder)
-    journals = [
-        path
-        for path in (home() / "journals").glob("*.sqlite")
-        if _names(pilot, path) or _names(pilot, path.with_name(f"{path.name}-wal"))
-    ]
+    journals = [path for path in (home() / "journals").glob("*") if _names(pilot, path)]
     drafts = [
         folder
         for folder in (home() / "flights").glob(".*")
@@ -52,15 +46,12 @@ def erase(traces: Traces) -> None:
     """A flight leaves the logbook in one step. If deleting it is then cut short, the next erasure finishes it."""
     for path in traces.journals:
         try:
-            with suppress(sqlite3.Error):  # one that is damaged is not being recorded to
-                Journal(path).close()
-        except JournalInUseError as error:
+            Lock(path).release()
+        except InUseError as error:
             raise DownwindError("The pilot is being recorded now. End that recording, then erase again.") from error
     with logbook.changing():
         hidden = [folder.rename(folder.with_name(ERASING + folder.name)) for folder in traces.flights]
-        # Video and SQLite's own files share the journal's name. The journal goes last, since it says whose they are.
-        beside = [x for path in traces.journals for x in path.parent.glob(f"{path.stem}*") if x != path]
-        for path in (*traces.drafts, *hidden, *beside, *traces.journals):
+        for path in (*traces.drafts, *hidden, *traces.journals):
             if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)
             else:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from recordings.manifest import Manifest, Origin, StreamEntry
 from recordings.marks import Event, Label
-from recordings.streams import Stream
+from recordings.streams import Stream, Windowed
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,12 @@ class Flight:
     @property
     def simulated(self) -> bool:
         return self.manifest.origin.simulated
+
+    def window(self, name: str, start_s: float, end_s: float) -> Stream:
+        """A stretch of one stream. Of a sealed flight, only that part of the file is read."""
+        if isinstance(self.streams, Windowed):
+            return self.streams.window(name, start_s, end_s)
+        return self.streams[name].window(start_s, end_s)
 
     def __repr__(self) -> str:
         return f"<Flight {self.id}: {self.duration_s:.0f} s of {', '.join(self.streams)}>"

@@ -1,86 +1,149 @@
-"""A flight in progress: an SQLite log of every message, from which the sealed flight is made."""
+"""A flight in progress: an append-only log of every message, from which the sealed flight is made.
+
+Each record has a marker, a length and a checksum. Nothing is ever overwritten and there is no index or trailer,
+so a reader that meets damage looks for the next marker, and loses only the records that were hit.
+"""
 
 import json
+import os
 import secrets
-import sqlite3
+import struct
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from recordings.files import private_folder
+from recordings.files import private_folder, sync_folder, write_synced
+from recordings.locks import Lock
 from recordings.manifest import Origin, origin_from
 
 FINGERPRINT_BYTES = 4
+SUFFIX = ".journal"
+MARKER = b"\xd7DWJ"
+FRAMING = struct.Struct("<4sII")  # marker, then the length and CRC-32 of what follows
+ENTRY = struct.Struct("<8sQd?")
+COVER_SOURCE = bytes(8)
+COVER_EVERY = 40  # commits, so that damage to the start of the file can't take the only copy
+MAX_RECORD_BYTES = 8 * 2**20
+SCAN_BYTES = 2**16
 
 
 class Entry(NamedTuple):
     source: bytes  # new each time that a source starts
     sequence: int
+    arrived_s: float  # on the recorder's clock
+    own: bool  # from the recorder's own process, so its times are on the flight's clock already
     content: bytes
 
 
-class JournalInUseError(Exception):
-    """Another process is still recording to this journal, or sealing it."""
+@dataclass(frozen=True)
+class Cover:
+    """What the journal is of. Times are on the recorder's clock, and what falls outside them is not the flight's."""
+
+    origin: Origin
+    start_s: float | None = None
+    end_s: float | None = None
+    in_preflight: bool = False
 
 
 class Journal:
-    """Holds the file's lock for as long as it is open. The system frees that lock when a process dies,
-    which is how an abandoned journal is told from a live one."""
+    """Holds a lock for as long as it is open, and raises InUseError if another has it. Not for two threads at once."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, cover: Cover | None = None) -> None:
+        """With a cover, a new journal."""
         self.path = path
-        # The recorder's thread takes the connection over, and hands it back when it stops.
-        self._database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", 0, uri=True, check_same_thread=False)
+        self.cover = cover  # written with the next commit; `entries` leaves here the last that it read
+        self._written: Cover | None = None
+        self._commits = 0
+        self._lock = Lock(path)
         try:
-            self._database.executescript(
-                "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"
-                "PRAGMA fullfsync=ON; BEGIN EXCLUSIVE; COMMIT;"
-            )
-        except sqlite3.Error as error:
-            self._database.close()
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise JournalInUseError(path) from error
+            if cover:
+                write_synced(path, b"")
+                sync_folder(path.parent)
+            self._file = path.open("r+b", buffering=0)
+        except OSError:
+            self._lock.release()
             raise
+        self._file.seek(0, os.SEEK_END)
 
     @classmethod
-    def create(cls, origin: Origin) -> "Journal":
-        path = private_folder("journals") / f"{secrets.token_hex(FINGERPRINT_BYTES)}.sqlite"
-        path.touch(0o600, exist_ok=False)
-        journal = cls(path)
-        with journal._database as database:
-            database.executescript(
-                "BEGIN; CREATE TABLE origin (fields TEXT);"
-                "CREATE TABLE entries (source BLOB, sequence INT, crc INT, content BLOB, UNIQUE (source, sequence));"
-            )
-            database.execute("INSERT INTO origin VALUES (?)", [json.dumps(asdict(origin))])
+    def create(cls, origin: Origin, start_s: float | None = None) -> "Journal":
+        name = f"{secrets.token_hex(FINGERPRINT_BYTES)}{SUFFIX}"
+        journal = cls(private_folder("journals") / name, Cover(origin, start_s))
+        try:
+            journal.append([])
+        except OSError:
+            journal.delete()
+            raise
         return journal
 
-    def origin(self) -> Origin:
-        return origin_from(json.loads(self._database.execute("SELECT fields FROM origin").fetchone()[0]))
-
     def append(self, entries: Sequence[Entry]) -> None:
-        """Returns once they are on the disk. One that is already there is passed over."""
-        with self._database as database:
-            database.executemany(
-                "INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)",
-                [(entry.source, entry.sequence, zlib.crc32(entry.content), entry.content) for entry in entries],
-            )
+        """Returns once they are on the disk."""
+        if self.cover and (self.cover != self._written or self._commits % COVER_EVERY == 0):
+            self._written = self.cover
+            entries = [Entry(COVER_SOURCE, 0, 0, True, json.dumps(asdict(self.cover)).encode()), *entries]
+        self._commits += 1
+        parts: list[bytes] = []
+        for entry in entries:
+            head = ENTRY.pack(*entry[:-1])
+            crc = zlib.crc32(entry.content, zlib.crc32(head))
+            parts += (FRAMING.pack(MARKER, len(head) + len(entry.content), crc), head, entry.content)
+        unwritten = memoryview(b"".join(parts))
+        while unwritten:
+            unwritten = unwritten[self._file.write(unwritten) :]
+        if sys.platform == "darwin":
+            import fcntl
 
-    def entries(self) -> Iterator[Entry | None]:
-        """In the order of arrival, with None in place of one that has been damaged."""
-        for source, sequence, crc, content in self._database.execute("SELECT * FROM entries ORDER BY rowid"):
-            yield Entry(source, sequence, content) if zlib.crc32(content) == crc else None
+            fcntl.fcntl(self._file, fcntl.F_FULLFSYNC)  # fsync there stops at the drive's cache
+        else:
+            os.fsync(self._file.fileno())
 
-    def declarations(self) -> list[Entry]:
-        """What a recorder must know to take over from another."""
-        query = "SELECT source, sequence, content FROM entries WHERE substr(content, 1, 1) = x'44' ORDER BY rowid"
-        return [Entry(*row) for row in self._database.execute(query)]
+    def entries(self) -> Iterator[Entry | int]:
+        """In the order of arrival and without repeats, with a number of bytes in place of each damaged stretch."""
+        latest: dict[bytes, int] = {}
+        with self.path.open("rb", buffering=SCAN_BYTES) as file:
+            for record in _records(file):
+                if isinstance(record, int):
+                    yield record
+                    continue
+                source, sequence, arrived_s, own = ENTRY.unpack_from(record)
+                if source == COVER_SOURCE:
+                    fields = json.loads(record[ENTRY.size :])
+                    self.cover = Cover(**fields | {"origin": origin_from(fields["origin"])})
+                elif sequence > latest.get(source, -1):
+                    latest[source] = sequence
+                    yield Entry(source, sequence, arrived_s, own, record[ENTRY.size :])
 
     def close(self) -> None:
-        self._database.close()
+        self._file.close()
+        self._lock.release()
+
+    def set_aside(self) -> Path:
+        """Keep the file, where no command will try to recover it again."""
+        self._file.close()
+        return self.path.rename(self.path.with_suffix(".damaged"))
 
     def delete(self) -> None:
-        self.close()
+        self._file.close()
         self.path.unlink(missing_ok=True)
+        self._lock.release()
+
+
+def _records(file: BinaryIO) -> Iterator[bytes | int]:
+    position = good_until = 0
+    while len(framing := file.read(FRAMING.size)) == FRAMING.size:
+        marker, length, crc = FRAMING.unpack(framing)
+        record = file.read(length) if marker == MARKER and ENTRY.size <= length <= MAX_RECORD_BYTES else b""
+        if record and len(record) == length and zlib.crc32(record) == crc:
+            if position > good_until:
+                yield position - good_until
+            position = good_until = position + FRAMING.size + length
+            yield record
+        else:
+            file.seek(position + 1)
+            found = file.read(SCAN_BYTES).find(MARKER)
+            position = file.seek(position + 1 + (found if found >= 0 else SCAN_BYTES - len(MARKER)))
+    if (size := file.seek(0, os.SEEK_END)) > good_until:
+        yield size - good_until

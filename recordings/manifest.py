@@ -16,7 +16,7 @@ FINGERPRINT_DIGITS = 8
 # A manifest may come from another PC, so no name in it can be a path, or a device of Windows.
 FLIGHT_ID = re.compile(r"(\d{8}-\d{4}|undated)-[0-9a-f]{8}", re.ASCII)
 STREAM_NAME = re.compile(r"(?!(?i:con|prn|aux|nul|com\d|lpt\d)(?![\w-]))\w[\w-]{0,99}", re.ASCII)
-FILE_NAME = re.compile(STREAM_NAME.pattern + r"\.[a-z0-9]{1,10}", re.ASCII)
+FILE_NAME = re.compile(STREAM_NAME.pattern + r"(\.[a-z0-9]{1,10}){1,2}", re.ASCII)
 
 Shape = TypeVar("Shape")
 

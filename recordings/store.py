@@ -3,64 +3,88 @@
 import hashlib
 import json
 import os
+import secrets
 import shutil
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
+from math import inf
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from recordings.errors import DownwindError
-from recordings.files import private_folder, sync_folder, write_synced
+from recordings.files import OWNER_ONLY, private_folder, sync_folder, write_synced
 from recordings.flight import Flight
 from recordings.kinds import KINDS
+from recordings.locks import Lock
 from recordings.manifest import MANIFEST_FILE, Manifest, read_manifest
 from recordings.marks import Event, Label
+from recordings.parquet import TableWriter, read_table
+from recordings.recovery import DRAFT_PREFIX
 from recordings.streams import Stream
 
 MARKS_FILE = "marks.json"
-TIME_COLUMN = "time_ns"
-ROW_GROUP_S = 30
-MIN_ROW_GROUP = 8192  # below this, a slow stream's file would be mostly headers
 
 
 def seal(flight: Flight) -> Flight:
     """Put a flight in the logbook, whole or not at all."""
-    flights = private_folder("flights")
-    folder = flights / flight.id
-    with tempfile.TemporaryDirectory(prefix=".sealing-", dir=flights) as scratch:
-        draft = Path(scratch)
-        sha256 = write_files(draft, flight, MARKS_FILE)
-        write_synced(draft / MANIFEST_FILE, replace(flight.manifest, sha256=sha256).to_json().encode())
-        sync_folder(draft)
+    with draft_folder() as draft:
+        return publish(draft, replace(flight.manifest, sha256=write_files(draft, flight, MARKS_FILE)))
+
+
+@contextmanager
+def draft_folder() -> Iterator[Path]:
+    """Where a flight is put together, unseen by the logbook."""
+    draft = private_folder("flights") / f"{DRAFT_PREFIX}{secrets.token_hex(8)}"
+    with Lock(draft):
+        draft.mkdir(OWNER_ONLY)
         try:
-            draft.rename(folder)
-        except OSError:
-            # Ids are unique to their data, so a flight that is already there is this one.
-            if not (folder / MANIFEST_FILE).exists():
-                raise
-    sync_folder(flights)
+            yield draft
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def publish(draft: Path, manifest: Manifest) -> Flight:
+    folder = draft.with_name(manifest.id)
+    write_synced(draft / MANIFEST_FILE, manifest.to_json().encode())
+    sync_folder(draft)
+    try:
+        draft.rename(folder)
+    except OSError:
+        # Ids are unique to their data, so a flight that is already there is this one.
+        if not (folder / MANIFEST_FILE).exists():
+            raise
+    sync_folder(folder.parent)
     return open_sealed(folder)
 
 
 def write_files(folder: Path, flight: Flight, marks_file: str) -> dict[str, str]:
     """Everything but the manifest. Returns each file's checksum by its name."""
-    marks = {"labels": [asdict(x) for x in flight.labels], "events": [asdict(x) for x in flight.events]}
-    sha256 = {marks_file: _write_verified(folder / marks_file, json.dumps(marks, indent=1).encode())}
+    sha256 = {marks_file: write_marks(folder / marks_file, flight.labels, flight.events)}
     for name, stream in flight.streams.items():
-        sha256[f"{name}.parquet"] = _write_verified(folder / f"{name}.parquet", _parquet(stream))
+        path = folder / f"{name}.parquet"
+        with closing(TableWriter(path, dict.fromkeys(stream.channels, KINDS[stream.kind].dtype))) as table:
+            table.write(stream.time_s, list(stream.values.T))
+            sha256[path.name] = table.finish()
     for name, original in flight.attachments.items():
         write_synced(folder / name, b"")
-        with original.open("rb") as source, (folder / name).open("r+b") as copy:
-            shutil.copyfileobj(source, copy)
-            copy.flush()
-            os.fsync(copy.fileno())
-            copy.seek(0)
-            sha256[name] = hashlib.file_digest(copy, "sha256").hexdigest()
+        shutil.copyfile(original, folder / name)
+        sha256[name] = synced_checksum(folder / name)
     return sha256
+
+
+def write_marks(path: Path, labels: Sequence[Label], events: Sequence[Event]) -> str:
+    marks = {"labels": [asdict(label) for label in labels], "events": [asdict(event) for event in events]}
+    content = json.dumps(marks, indent=1).encode()
+    write_synced(path, content)
+    if path.read_bytes() != content:
+        raise DownwindError(f"{path} did not read back as it was written. Check the disk.")
+    return hashlib.sha256(content).hexdigest()
+
+
+def synced_checksum(path: Path) -> str:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def open_sealed(folder: Path) -> Flight:
@@ -77,34 +101,6 @@ def open_sealed(folder: Path) -> Flight:
         events += (Event(**event) for event in marks["events"])
     attachments = {name: folder / name for name in manifest.sha256 if not name.endswith((".json", ".parquet"))}
     return Flight(manifest, _SealedStreams(folder, manifest), tuple(labels), tuple(events), folder, attachments)
-
-
-def _write_verified(path: Path, content: bytes | memoryview) -> str:
-    write_synced(path, content)
-    digest = hashlib.sha256(content).hexdigest()
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != digest:
-            raise DownwindError(f"{path} did not read back as it was written. Check the disk.")
-    return digest
-
-
-def _parquet(stream: Stream) -> memoryview:
-    # Whole nanoseconds, so that they delta-code to almost nothing.
-    columns = {TIME_COLUMN: np.rint(stream.time_s * 1e9).astype(np.int64)}
-    table = pa.table(columns | {channel: stream[channel] for channel in stream.channels})
-    span_s = float(np.ptp(stream.time_s)) if len(stream.time_s) else 0.0
-    sink = pa.BufferOutputStream()
-    pq.write_table(
-        table,
-        sink,
-        row_group_size=max(MIN_ROW_GROUP, int(len(table) * ROW_GROUP_S / max(span_s, ROW_GROUP_S))),
-        compression="zstd",
-        use_dictionary=False,
-        column_encoding={TIME_COLUMN: "DELTA_BINARY_PACKED"} | dict.fromkeys(stream.channels, "BYTE_STREAM_SPLIT"),
-        write_statistics=[TIME_COLUMN],
-        write_page_checksum=True,
-    )
-    return memoryview(sink.getvalue())
 
 
 class _SealedStreams(Mapping[str, Stream]):
@@ -126,20 +122,13 @@ class _SealedStreams(Mapping[str, Stream]):
 
     def __getitem__(self, name: str) -> Stream:
         if name not in self._read:
-            self._read[name] = self._load(name)
+            self._read[name] = self._load(name, -inf, inf)
         return self._read[name]
 
-    def _load(self, name: str) -> Stream:
+    def window(self, name: str, start_s: float, end_s: float) -> Stream:
+        return (self._read.get(name) or self._load(name, start_s, end_s)).window(start_s, end_s)
+
+    def _load(self, name: str, start_s: float, end_s: float) -> Stream:
         entry = self._entries[name]
-        path = self._folder / f"{name}.parquet"
-        try:
-            with pq.ParquetFile(path, page_checksum_verification=True) as file:
-                table = file.read()
-            time_s = table[TIME_COLUMN].to_numpy() / 1e9
-        except (OSError, KeyError, pa.ArrowException) as error:
-            raise DownwindError(f"{path} is damaged ({error}). Restore it from a backup.") from error
-        channels = tuple(table.column_names[1:])
-        values = np.empty((len(table), len(channels)), KINDS[entry.kind].dtype, order="F")
-        for index, channel in enumerate(channels):
-            values[:, index] = table[channel].to_numpy()
-        return Stream(entry.kind, time_s, values, channels, entry.simulated, entry.rate_hz, entry.about)
+        table = read_table(self._folder / f"{name}.parquet", KINDS[entry.kind].dtype, start_s, end_s)
+        return Stream(entry.kind, *table, entry.simulated, entry.rate_hz, entry.about)

@@ -1,8 +1,8 @@
 """Samples on the flight's clock."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,9 @@ from recordings.kinds import KINDS
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
+Integers: TypeAlias = NDArray[np.int64]
+
+TIME_COLUMN = "time_ns"  # in a sealed file, so no channel can have this name
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,3 +44,15 @@ class Stream:
         if channel not in self.channels:
             raise KeyError(f"This stream has no '{channel}'. It has: {', '.join(self.channels)}.")
         return self.values[:, self.channels.index(channel)]
+
+    def window(self, start_s: float, end_s: float) -> "Stream":
+        """The samples from `start_s` up to, but not including, `end_s`."""
+        rows = slice(*np.searchsorted(self.time_s, [start_s, end_s]))
+        return replace(self, time_s=self.time_s[rows], values=self.values[rows])
+
+
+@runtime_checkable
+class Windowed(Protocol):
+    """Streams of which a part can be read without the rest."""
+
+    def window(self, name: str, start_s: float, end_s: float) -> Stream: ...

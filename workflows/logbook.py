@@ -6,27 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from recordings import logbook
-from recordings.errors import DownwindError
-from recordings.files import home
 from recordings.manifest import MANIFEST_FILE
 
 if TYPE_CHECKING:
     from recordings.flight import Flight
     from workflows.importing import Imported
-
-
-def recover_interrupted() -> list[str]:
-    """Seal any recording whose process died. Returns a message about each."""
-    messages = []
-    for journal in (home() / "journals").glob("*.sqlite"):
-        from recordings.sealing import recover
-
-        try:
-            if flight := recover(journal):
-                messages.append(f"Recovered an interrupted recording as flight {flight.id}.")
-        except (DownwindError, OSError) as error:
-            messages.append(str(error))
-    return messages
 
 
 def open_flight(name: "str | PathLike[str]") -> "Flight":

@@ -1,57 +1,64 @@
-"""The sending end. It keeps every message until the recorder has it on the disk."""
+"""What anything that has data writes it to: streams, labels and events."""
 
-import secrets
-import time
-from collections import deque
+import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
-import zmq
 from numpy.typing import NDArray
 
 from recordings.errors import DownwindError
-from recordings.kinds import KINDS
+from recordings.kinds import KINDS, VIDEO
 from recordings.marks import Event, LabelChange, LabelValue
-from recordings.messages import Declaration, Message, Samples, encode
+from recordings.messages import MAX_MESSAGE_BYTES, Declaration, Message, Samples, encode
 from recordings.streams import Floats
-from simlink.recording.wire import ACKNOWLEDGEMENT, ENVELOPE
 
 CHUNK_S = 0.25
-RESEND_AFTER_S = 1.0
-MOST_AHEAD = 2048  # messages, before a source on a virtual clock waits for the recorder
-PATIENCE_S = 15.0
+CHUNK_BYTES = 2**17
+PATIENCE_S = 30.0
+
+
+class Outlet(Protocol):
+    def send(self, content: bytes) -> None: ...
+
+    def flush(self, timeout_s: float) -> None: ...
 
 
 class Source:
-    """Not for sharing between threads. A source that can wait (one on a virtual clock) is `patient`."""
-
-    def __init__(
-        self, address: str, *, patient: bool = False, while_waiting: Callable[[], None] = lambda: None
-    ) -> None:
-        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
-        self._socket.setsockopt(zmq.LINGER, 0)
-        self._socket.setsockopt(zmq.SNDHWM, 0)
-        self._socket.connect(address)
-        self._patient = patient
-        self._while_waiting = while_waiting
-        self._boot_id = secrets.token_bytes(8)
-        self._held: deque[bytes] = deque()
-        self._oldest = 0
-        self._progress_s = time.perf_counter()
+    def __init__(self, outlet: Outlet) -> None:
+        self._outlet = outlet
         self._writers: list[StreamWriter] = []
         self._labels: dict[str, LabelValue | None] = {}
 
     def stream(
-        self, name: str, kind: str, channels: Sequence[str], *, simulated: bool, rate_hz: float | None = None
+        self,
+        name: str,
+        kind: str,
+        channels: Sequence[str],
+        *,
+        simulated: bool,
+        rate_hz: float | None = None,
+        delay_s: float = 0.0,
+        device: str = "",
     ) -> "StreamWriter":
-        declaration = Declaration(len(self._writers), name, kind, tuple(channels), simulated, rate_hz)
-        self.send(declaration)
-        self._writers.append(StreamWriter(self, declaration))
-        return self._writers[-1]
+        return self._open(name, kind, tuple(channels), simulated, rate_hz, delay_s, device)
+
+    def video(
+        self,
+        name: str,
+        size_px: tuple[int, int],
+        rate_hz: float,
+        encode_frame: Callable[[NDArray[np.uint8]], bytes],
+        *,
+        simulated: bool,
+        delay_s: float = 0.0,
+        device: str = "",
+    ) -> "VideoWriter":
+        writer = self._open(name, VIDEO, KINDS[VIDEO].channels, simulated, rate_hz, delay_s, device, size_px)
+        return VideoWriter(self, writer.declaration, encode_frame)
 
     def label(self, name: str, value: LabelValue | None, time_s: float) -> None:
-        """The label holds from now until it changes. Saying the same again costs nothing."""
+        """The label holds from that time until it changes. Saying the same again costs nothing."""
         if self._labels.get(name) != value:
             self._labels[name] = value
             self.send(LabelChange(name, time_s, value))
@@ -60,94 +67,108 @@ class Source:
         self.send(Event(name, time_s, detail))
 
     def send(self, message: Message) -> None:
-        if not self._held:
-            self._progress_s = time.perf_counter()
-        self._held.append(encode(message))
-        self._transmit(len(self._held) - 1, waiting=False)
-        self._listen(0)
-        if self._patient and len(self._held) > MOST_AHEAD:
-            self._wait_until_stored(PATIENCE_S)
+        content = encode(message)
+        if len(content) > MAX_MESSAGE_BYTES:
+            raise DownwindError(f"One event or frame of video can be up to {MAX_MESSAGE_BYTES // 2**20} MB.")
+        self._outlet.send(content)
+
+    def send_gathered(self, *, announce: bool = False) -> None:
+        """With `announce`, a stream that has nothing to send says that it exists."""
+        for writer in self._writers:
+            if not writer.flush() and announce:
+                self._announce(writer.declaration)
 
     def flush(self, timeout_s: float = PATIENCE_S) -> None:
         """Return once the recorder has everything on the disk."""
-        for writer in self._writers:
-            writer.flush()
-        self._wait_until_stored(timeout_s)
+        self.send_gathered()
+        self._outlet.flush(timeout_s)
 
-    def close(self) -> None:
-        self._socket.close()
+    def _open(self, *fields: Any) -> "StreamWriter":
+        try:
+            writer = StreamWriter(self, Declaration(*fields))
+        except ValueError as error:
+            raise DownwindError(f"{str(error).rstrip('.?')}{'?' if str(error).endswith('?') else '.'}") from error
+        self._writers.append(writer)
+        self._announce(writer.declaration)
+        return writer
 
-    def _transmit(self, index: int, *, waiting: bool) -> None:
-        self._socket.send(ENVELOPE.pack(self._boot_id, self._oldest + index, self._oldest, waiting) + self._held[index])
-
-    def _wait_until_stored(self, timeout_s: float) -> None:
-        deadline_s = time.perf_counter() + timeout_s
-        if self._held:
-            self._transmit(len(self._held) - 1, waiting=True)
-        while self._held:
-            if time.perf_counter() > deadline_s:
-                raise DownwindError(f"The recorder has not confirmed {len(self._held)} messages in {timeout_s:g} s.")
-            self._while_waiting()
-            self._listen(50)
-
-    def _listen(self, timeout_ms: int) -> None:
-        while self._socket.poll(timeout_ms):
-            timeout_ms = 0
-            (wanted,) = ACKNOWLEDGEMENT.unpack(self._socket.recv())
-            while self._held and self._oldest < wanted:
-                self._held.popleft()
-                self._oldest += 1
-                self._progress_s = time.perf_counter()
-        if self._held and time.perf_counter() - self._progress_s > RESEND_AFTER_S:
-            self._progress_s = time.perf_counter()
-            for index in range(min(len(self._held), MOST_AHEAD)):
-                self._transmit(index, waiting=False)
+    def _announce(self, stream: Declaration) -> None:
+        self.send(Samples(stream, 0, False, np.empty(0), b""))
 
 
 class StreamWriter:
-    """Gathers samples into chunks."""
+    """Gathers samples into chunks. One thread may add while another flushes."""
 
     def __init__(self, source: Source, declaration: Declaration) -> None:
+        self.declaration = declaration
         self._source = source
-        self._number = declaration.number
-        self._dtype = np.dtype(KINDS[declaration.kind].dtype).newbyteorder("<")
-        self._sent = 0
-        self._times: list[float] = []
-        self._rows: list[Sequence[float]] = []
+        self._width = len(declaration.channels)
+        self._dtype = declaration.dtype
+        self._chunk_rows = max(1, CHUNK_BYTES // (self._width * self._dtype.itemsize + 8))
+        self._lock = threading.RLock()
+        self._counter = 0  # of the first sample gathered
+        self._counted = False
+        self._gathered = 0
+        self._due_s = 0.0
+        self._times: list[bytes] = []
+        self._values: list[bytes] = []
 
     def add(self, time_s: float, row: Sequence[float]) -> None:
-        self._times.append(time_s)
-        self._rows.append(row)
-        if time_s - self._times[0] >= CHUNK_S:
-            self.flush()
+        self.add_many(np.array([time_s], float), np.array([row], self._dtype))
 
-    def add_many(self, time_s: Floats, values: Floats) -> None:
-        """`values` has a row for each of `time_s`."""
-        self.flush()
-        if len(time_s):
-            self._source.send(Samples(self._number, self._sent, time_s, values.astype(self._dtype).tobytes()))
-            self._sent += len(time_s)
-
-    def flush(self) -> None:
-        if self._times:
-            chunk = Samples(
-                self._number, self._sent, np.array(self._times), np.array(self._rows, self._dtype).tobytes()
+    def add_many(self, time_s: Floats, values: Floats, counter: int | None = None) -> None:
+        """`values` has a row for each of `time_s`. `counter` is the device's own number for the first of them."""
+        count = len(time_s)
+        if values.shape != (count, self._width):
+            raise DownwindError(
+                f"{self.declaration.name} has {self._width} channels, so {count} samples need the shape "
+                f"{(count, self._width)}, not {values.shape}."
             )
-            self._sent += len(self._times)
-            self._times, self._rows = [], []
+        if count > self._chunk_rows:
+            for row in range(0, count, self._chunk_rows):
+                rows = slice(row, row + self._chunk_rows)
+                self.add_many(time_s[rows], values[rows], None if counter is None else counter + row)
+        elif count:
+            with self._lock:
+                if counter is not None and (counter != self._counter + self._gathered or not self._counted):
+                    self.flush()
+                    self._counter, self._counted = counter, True
+                if not self._gathered:
+                    self._due_s = time_s[0] + CHUNK_S
+                self._times.append(time_s.astype("<f8", copy=False).tobytes())
+                self._values.append(values.astype(self._dtype, copy=False).tobytes())
+                self._gathered += count
+                if self._gathered >= self._chunk_rows or time_s[-1] >= self._due_s:
+                    self.flush()
+
+    def flush(self) -> bool:
+        """Whether there was anything to send."""
+        with self._lock:
+            if not self._gathered:
+                return False
+            time_s = np.frombuffer(b"".join(self._times), "<f8")
+            chunk = Samples(self.declaration, self._counter, self._counted, time_s, b"".join(self._values))
+            self._counter += self._gathered
+            self._times, self._values, self._gathered = [], [], 0
             self._source.send(chunk)
+            return True
 
 
 class VideoWriter:
-    """Records when each frame was taken."""
+    """Frames travel and are journalled like any other samples, so they are as safe."""
 
-    def __init__(self, frames: StreamWriter, width: int, height: int) -> None:
-        self._frames = frames
-        self._shape = (height, width, 3)
-        self._count = 0
+    def __init__(
+        self, source: Source, declaration: Declaration, encode_frame: Callable[[NDArray[np.uint8]], bytes]
+    ) -> None:
+        assert declaration.size_px
+        self._source = source
+        self._declaration = declaration
+        self._shape = (*declaration.size_px[::-1], 3)
+        self._encode_frame = encode_frame
+        self._counter = 0
 
     def add(self, time_s: float, rgb: NDArray[np.uint8]) -> None:
-        if rgb.shape != self._shape:
-            raise DownwindError(f"This video's frames have the shape {self._shape}, not {rgb.shape}.")
-        self._frames.add(time_s, [self._count])
-        self._count += 1
+        if rgb.shape != self._shape or rgb.dtype != np.uint8:
+            raise DownwindError(f"This video's frames are uint8 of shape {self._shape}, not {rgb.dtype} {rgb.shape}.")
+        self._source.send(Samples(self._declaration, self._counter, False, np.array([time_s]), self._encode_frame(rgb)))
+        self._counter += 1

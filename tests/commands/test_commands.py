@@ -84,7 +84,7 @@ def test_ctrl_c_saves_the_flight(home):
     command = [sys.executable, "-m", "downwind", "fly", "circuit", "--virtual", "expert", "--speed", "5", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as flying:
         deadline = time.monotonic() + 60
-        while sum(path.stat().st_size for path in home.glob("journals/*-wal")) < 40_000:
+        while sum(path.stat().st_size for path in home.glob("journals/*.journal")) < 20_000:
             assert time.monotonic() < deadline
             time.sleep(0.02)
         flying.send_signal(signal.SIGINT)

@@ -1,20 +1,26 @@
 import json
 import os
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from recordings import logbook, store
+from recordings import logbook
 from recordings.errors import DownwindError
+from recordings.flight import Flight, describe
 from recordings.importers import read_log
+from recordings.manifest import Origin
 from recordings.marks import Label, LabelChange, labels_from
+from recordings.parquet import TableWriter
 from recordings.store import open_sealed, seal
+from recordings.streams import Stream
 
 
 def test_a_sealed_flight_reads_back_whole(demo_flight):
     copy = seal(demo_flight)
     assert copy.folder != demo_flight.folder
-    assert (copy.labels, copy.events, copy.manifest) == (demo_flight.labels, demo_flight.events, demo_flight.manifest)
+    assert (copy.labels, copy.events) == (demo_flight.labels, demo_flight.events)
+    assert replace(copy.manifest, sha256={}) == replace(demo_flight.manifest, sha256={})
     np.testing.assert_array_equal(copy.streams["aircraft"].values, demo_flight.streams["aircraft"].values)
     assert copy.streams["aircraft"].simulated
 
@@ -26,10 +32,10 @@ def test_only_the_owner_can_read_a_flight(log, home):
 
 
 def test_a_failed_seal_leaves_nothing(log, home, monkeypatch):
-    def full_disk(stream):
+    def full_disk(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(store, "_parquet", full_disk)
+    monkeypatch.setattr(TableWriter, "write", full_disk)
     with pytest.raises(OSError, match="No space"):
         seal(read_log(log))
     assert list((home / "flights").iterdir()) == []
@@ -42,6 +48,21 @@ def test_a_flipped_bit_is_caught(log):
     path.write_bytes(content)
     with pytest.raises(DownwindError, match=r"aircraft\.parquet is damaged"):
         open_sealed(path.parent).streams["aircraft"]
+
+
+def test_a_window_is_read_without_the_rest_of_the_file():
+    values = np.random.default_rng(1).normal(size=(300 * 512, 1)).astype("f4")
+    streams = {"ecg": Stream("ecg", np.arange(len(values)) / 512, values, ("lead",))}
+    flight = Flight(describe(Origin(None, "test", None), streams, "0" * 8), streams)
+    folder = seal(flight).folder
+    content = bytearray((folder / "ecg.parquet").read_bytes())
+    content[len(content) * 3 // 4] ^= 1
+    (folder / "ecg.parquet").write_bytes(content)
+    for each in (flight, open_sealed(folder)):
+        np.testing.assert_array_equal(each.window("ecg", 28, 33).values, values[28 * 512 : 33 * 512])
+        assert each.window("ecg", 400, 405).values.shape == (0, 1)
+    with pytest.raises(DownwindError, match="damaged"):
+        open_sealed(folder).streams["ecg"]
 
 
 def test_a_newer_format_is_refused_and_hides_no_other_flight(log, demo_flight):

@@ -1,0 +1,36 @@
+"""Tidying up after a process that died. Every command starts here, so nothing heavy is imported until it is needed."""
+
+import shutil
+from contextlib import suppress
+
+from recordings.errors import DownwindError
+from recordings.files import home
+from recordings.journal import SUFFIX, Journal
+from recordings.locks import InUseError, Lock
+
+DRAFT_PREFIX = ".sealing-"
+CUT_SHORT = "The recording was cut short, and recovered. Up to its last second may be missing."
+
+
+def recover_interrupted() -> list[str]:
+    """Seal any recording whose process died. Returns a message about each."""
+    for draft in (home() / "flights").glob(f"{DRAFT_PREFIX}*"):
+        with suppress(InUseError), Lock(draft):
+            shutil.rmtree(draft, ignore_errors=True)
+    messages = []
+    for path in sorted((home() / "journals").glob(f"*{SUFFIX}")):
+        try:
+            with suppress(InUseError, FileNotFoundError):  # live, or another command has just recovered it
+                messages += _recover(Journal(path))
+        except (DownwindError, OSError) as error:
+            messages.append(str(error))
+    return messages
+
+
+def _recover(journal: Journal) -> list[str]:
+    from recordings.sealing import seal_journal
+
+    if flight := seal_journal(journal, (CUT_SHORT,)):
+        remarks = flight.manifest.origin.remarks
+        return [" ".join((f"Recovered an interrupted recording as flight {flight.id}.", *remarks))]
+    return []

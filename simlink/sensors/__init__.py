@@ -1,0 +1,1 @@
+"""Devices, published to the recorder from processes of their own."""

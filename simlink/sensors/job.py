@@ -1,0 +1,17 @@
+"""What a device is given to do its work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+
+from simlink.recording.station import find_recorder
+from simlink.recording.wire import Address
+
+RETRY_S = 1.0
+
+
+@dataclass(frozen=True)
+class Job:
+    stop: Event
+    say: Callable[[str], None]  # what the device is doing, or waiting for
+    find: Callable[[Address | None], Address | None] = find_recorder
