@@ -22,7 +22,7 @@ LAPSE_FLOOR_FT = 350  # nearer the ground, everyone is paying attention
 RUNWAY_PICTURE_FT, FLARE_FT = 100, 40
 SHORTEST_DWELL_S, LONGEST_GLANCE_S = 0.22, 1.5
 STARE_S = (2.8, 4.0)
-STARTLE_TURNS_EYES_S = 0.25
+STARTLE_TURNS_EYES_S = 0.23
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,8 @@ class Scan:
         if mind.activity == "concentrated" and pattern is VISUAL:
             pattern, slowness = RADIAL, 1.7
         open_to = [area for area in pattern.every_s if area != self.look.area and TELLS.get(area, "") != self._dropped]
-        unseen_s = {area: self.unseen_s(TELLS[area]) for area in open_to if area in TELLS}
+        # At the end of the last dwell, not at this frame, or the clock's rounding would grow from look to look.
+        unseen_s = {area: self._ends_s - self._told_s[TELLS[area]] for area in open_to if area in TELLS}
         longest_s = max(unseen_s.values(), default=0.0)
         due = {
             area: (mind.now_s - self._left_s[area]) / pattern.every_s[area] * random.lognormvariate(0, skill.disorder)
@@ -183,7 +184,7 @@ class Scan:
         else:
             self._glances = 0
             dwell_s = pattern.hub_s * slowness * random.lognormvariate(0, 0.35)
-            return pattern.hub, min(dwell_s, max(0.4 * pattern.hub_s, OVERDUE_S - longest_s))
+            return pattern.hub, min(dwell_s, max(0.4 * pattern.hub_s, OVERDUE_S + 0.02 - longest_s))
 
         self._glances += 1
         staring = pattern.hub_tells == () and longest_s < 3.5 and mind.activity != "fatigued"
