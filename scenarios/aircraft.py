@@ -45,12 +45,22 @@ class WindLimits(Section):
     tailwind_kt: float = Field(10, ge=0, le=30)
 
 
+class EntrySpeeds(Section):
+    """Indicated. An aircraft without them is never asked to fly upside down."""
+
+    loop_kt: Speed  # and the Immelmann and the half Cuban eight
+    roll_kt: Speed  # and the chandelle
+    split_s_kt: Speed
+    pull_g: float = Field(3.4, ge=2, le=9)
+
+
 class AircraftProfile(Section):
     name: str = Field(min_length=1, max_length=80)
     known_as: tuple[str, ...] = ()  # ICAO type codes, and names that avionics logs use
     speeds: Speeds
     circuit: CircuitSize = CircuitSize()
     wind_limits: WindLimits = WindLimits()
+    aerobatics: EntrySpeeds | None = None
 
 
 def load_profile(name: str) -> AircraftProfile:
@@ -63,13 +73,12 @@ def load_profile(name: str) -> AircraftProfile:
         raise
 
 
-def profile_for(aircraft: str | None) -> AircraftProfile | None:
-    """The profile for an aircraft as a simulator or a log names it. The user's own come first."""
-    if aircraft is None:
-        return None
-    for path in reversed(available(FOLDER).values()):
+def profile_for(*names: str | None) -> AircraftProfile | None:
+    """The profile for an aircraft, by any name that a simulator or a log gives it. The user's own come first."""
+    wanted = {_squashed(name) for name in names if name}
+    for path in reversed(available(FOLDER).values()) if wanted else ():
         profile = read_toml(path, AircraftProfile)
-        if _squashed(aircraft) in map(_squashed, (profile.name, *profile.known_as)):
+        if wanted & {_squashed(name) for name in (profile.name, *profile.known_as)}:
             return profile
     return None
 

@@ -6,9 +6,23 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from scenarios.files import Section, Word
 from scenarios.legs import Leg
+from scenarios.maneuvers import MANEUVER
 
 # Downwind writes these itself, and other code relies on what they mean.
-RESERVED_LABELS = ("interruption", "upset", "exercise", "leg", "scenario", "level", "seed", "skill", "lapse", "look")
+RESERVED_LABELS = (
+    "interruption",
+    "upset",
+    "instructor",
+    "exercise",
+    "leg",
+    "scenario",
+    "level",
+    "seed",
+    "skill",
+    "lapse",
+    "look",
+    MANEUVER,
+)
 
 
 def _as_range(value: object) -> object:

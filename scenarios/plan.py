@@ -42,6 +42,7 @@ class Block(Section):
     kind: Word[Literal["practice", "rest", "lesson", "break"]]
     lessons: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field((), max_length=12)
     levels: Annotated[tuple[Level, ...], BeforeValidator(_listed)] = Field((), max_length=4)
+    aircraft: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field((), max_length=6)  # in place of the plan's
     repeats: int = Field(1, ge=1, le=20)
     minutes: float | None = Field(None, gt=0, le=60)
 
@@ -50,11 +51,11 @@ class Block(Section):
         flown = self.kind in ("practice", "lesson")
         if flown and not self.lessons:
             raise ValueError(f'a {self.kind} block needs its lessons, such as lessons = ["ils"]')
-        unused = self.model_fields_set & ({"minutes"} if flown else {"lessons", "levels", "repeats"})
+        unused = self.model_fields_set & ({"minutes"} if flown else {"lessons", "levels", "aircraft", "repeats"})
         if unused:
             raise ValueError(f"{min(unused)} has no effect in a {self.kind} block. Remove it")
-        if len({*self.lessons}) < len(self.lessons) or len({*self.levels}) < len(self.levels):
-            raise ValueError("a lesson or level is listed twice. Use repeats")
+        if any(len({*listed}) < len(listed) for listed in (self.lessons, self.levels, self.aircraft)):
+            raise ValueError("a lesson, level or aircraft is listed twice. Use repeats")
         return self
 
 
@@ -64,6 +65,7 @@ class Step:
     block: Block
     lesson: str | None = None  # None for a break
     level: int | None = None
+    aircraft: str | None = None
 
 
 class Plan(Section):
@@ -98,14 +100,14 @@ class Plan(Section):
         counted: Counter[str] = Counter()
         for number, block in enumerate(self.blocks):
             lessons = block.lessons or ("rest" if block.kind == "rest" else None,)
-            conditions = list(product(lessons, block.levels or (None,)))
+            conditions = list(product(lessons, block.levels or (None,), block.aircraft or (None,)))
             for repeat in range(block.repeats):
                 # Practice goes in the order written, which is usually from easy to hard.
                 order = balanced_order(len(conditions), pilot_number + repeat + number)
-                for lesson, level in conditions if block.kind == "practice" else (conditions[i] for i in order):
-                    name = " ".join(str(part) for part in dict.fromkeys((block.kind, lesson, level)) if part)
+                for condition in conditions if block.kind == "practice" else (conditions[i] for i in order):
+                    name = " ".join(str(part) for part in dict.fromkeys((block.kind, *condition)) if part)
                     counted[name] += 1
-                    steps.append(Step(f"{name} #{counted[name]}", block, lesson, level))
+                    steps.append(Step(f"{name} #{counted[name]}", block, *condition))
         return steps
 
 

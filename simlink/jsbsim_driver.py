@@ -23,6 +23,7 @@ import jsbsim
 
 FRAME_S = 1 / 20
 STEPS_PER_FRAME = 6  # of JSBSim's own 1/120 s
+LEAN_FROM = 1.1  # full rich up to about 2500 ft
 GUST_MEMORY_S = 4.0
 CALM_BELOW_FT = 40
 
@@ -41,17 +42,22 @@ class Model:
     name: str
     parked_ft: float  # the height that JSBSim reports on the ground
     retractable: bool
+    engines: int = 1
 
 
 # By ICAO type. No other name is ever loaded: some of JSBSim's models open network ports or write files.
-MODELS = {"TEX2": Model("t6texan2", 6.06, retractable=True), "C172": Model("c172p", 4.33, retractable=False)}
+MODELS = {
+    "TEX2": Model("t6texan2", 6.06, retractable=True),
+    "T37": Model("T37", 1.46, retractable=True, engines=2),
+    "C172": Model("c172p", 4.33, retractable=False),
+}
 
 
 def model_type(profile: AircraftProfile) -> str:
     for code in profile.known_as:
         if code.upper() in MODELS:
             return code.upper()
-    raise DownwindError(f"JSBSim has no model of the {profile.name}. Fly it in X-Plane, or choose t6 or c172.")
+    raise DownwindError(f"JSBSim has no model of the {profile.name}. Fly it in X-Plane, or choose t6, t37 or c172.")
 
 
 class JSBSimDriver:
@@ -90,6 +96,7 @@ class JSBSimDriver:
         fdm.load_model(self._model.name)
         fdm["simulation/randomseed"] = self._seed
         self._crashed, self._paused, self._engine_failed = False, True, False
+        self._altitude_ft = self._runway.elevation_ft + placement.height_ft
         fdm["ic/terrain-elevation-ft"] = self._runway.elevation_ft
         fdm["ic/lat-geod-deg"] = placement.latitude_deg
         fdm["ic/long-gc-deg"] = placement.longitude_deg
@@ -98,9 +105,11 @@ class JSBSimDriver:
         if placement.height_ft:
             fdm["ic/roc-fpm"] = placement.vertical_speed_fpm
         fdm["ic/psi-true-deg"] = placement.heading_deg  # last: other writes move it
-        self.fly(Controls(flaps=placement.flaps, gear=placement.gear, throttle=0.6 if placement.height_ft else 0))
+        controls = Controls(flaps=placement.flaps, gear=placement.gear, throttle=0.6 if placement.height_ft else 0)
+        self.fly(controls)
         fdm.run_ic()
         fdm["propulsion/set-running"] = -1
+        self.fly(controls)  # starting an engine sets the mixture to full rich
         if placement.height_ft:
             # A state that no steady flight gives can't be trimmed. It is flown from as it is.
             with suppress(jsbsim.TrimFailureError):
@@ -130,7 +139,11 @@ class JSBSimDriver:
         fdm["fcs/aileron-cmd-norm"] = controls.stick_roll
         fdm["fcs/rudder-cmd-norm"] = -controls.pedal
         fdm["fcs/steer-cmd-norm"] = controls.pedal
-        fdm["fcs/throttle-cmd-norm"] = controls.throttle
+        for engine in range(self._model.engines):
+            fdm[f"fcs/throttle-cmd-norm[{engine}]"] = controls.throttle
+        # Leaned for the air's pressure, or a piston engine drowns at a high field.
+        lean = min(1.0, LEAN_FROM * (1 - self._altitude_ft / 145_450) ** 5.256)
+        fdm["fcs/mixture-cmd-norm"] = 0.0 if self._engine_failed else lean
         fdm["fcs/flap-cmd-norm"] = controls.flaps
         fdm["gear/gear-cmd-norm"] = controls.gear if self._model.retractable else 1.0
         fdm["fcs/left-brake-cmd-norm"] = fdm["fcs/right-brake-cmd-norm"] = controls.brakes
@@ -192,7 +205,7 @@ class JSBSimDriver:
         get = self._fdm.get_property_value
         latitude_deg, longitude_deg = get("position/lat-geod-deg"), get("position/long-gc-deg")
         height_ft = get("position/h-agl-ft") - self._model.parked_ft
-        altitude_ft = self._runway.elevation_ft + height_ft
+        altitude_ft = self._altitude_ft = self._runway.elevation_ft + height_ft
         along_ft, right_ft = self._runway.offsets(latitude_deg, longitude_deg)
         localizer, glide_slope = needles(self._runway, along_ft, right_ft, height_ft)
         return AircraftState(

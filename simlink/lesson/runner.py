@@ -4,13 +4,15 @@ from datetime import date
 from random import Random
 
 from recordings.kinds import AircraftState
+from recordings.marks import INSTRUCTOR
 from scenarios.briefing import Briefing
 from scenarios.legs import Leg
 from scenarios.scenario import Scenario
 from simlink.frames import FrameWriter
 from simlink.lesson import calls, protocols
+from simlink.lesson.aerobatics import call_aerobatics
 from simlink.lesson.events import run_event
-from simlink.lesson.prompts import MARK_KEY, REJECT_KEY, Audience, Onset, Press
+from simlink.lesson.prompts import INSTRUCTOR_KEY, MARK_KEY, REJECT_KEY, Audience, Onset, Press
 from simlink.lesson.stage import Stage
 from simlink.recording.source import Source
 from simlink.simulator import Frame, Interruption, Simulator
@@ -42,6 +44,7 @@ class Runner:
         self._heard_s: float | None = None
         self._state_s: float | None = None
         self._moved_s = 0.0
+        self._instructor_flying = False
 
         def own_random() -> Random:
             # So that one script's draws don't depend on when another happened to make its own.
@@ -58,6 +61,8 @@ class Runner:
             stage.start(calls.call_turns(stage, today))
         if scenario.task == "airwork":
             stage.start(calls.call_airwork(stage, scenario.airwork))
+        if scenario.task == "aerobatics":
+            stage.start(call_aerobatics(stage, scenario.aerobatics, own_random()))
         if scenario.task == "rest":
             stage.start(calls.time_rest(stage, scenario.rest))
 
@@ -68,6 +73,7 @@ class Runner:
         if stage.flying and frame.interruption is None:
             stage.flown_s += frame.time_s - stage.now_s
         stage.now_s, stage.flying = frame.time_s, frame.interruption in (None, Interruption.RESET)
+        stage.breaks += frame.interruption is not None
         if not stage.flying:
             self._state_s = None
         if self._heard_s is None or frame.interruption != Interruption.NO_DATA:
@@ -104,6 +110,9 @@ class Runner:
                 self._source.event("sound", response.time_s, sound=response.prompt.sound, text=response.prompt.text)
             elif response.key == MARK_KEY:
                 self._source.event("marker", response.time_s, text="marked by the operator")
+            elif response.key == INSTRUCTOR_KEY:
+                self._instructor_flying = not self._instructor_flying
+                self._source.label(INSTRUCTOR, "flying" if self._instructor_flying else None, response.time_s)
             elif response.key == REJECT_KEY:
                 stage.rejected = True
             else:

@@ -23,7 +23,7 @@ class VirtualPilot:
         self._scan = Scan(briefing, skill, self.mind, Random(random.random()))
         self._senses = Senses(briefing.runway, skill, self.mind, self._scan, random)
         self._hands = Hands(HANDLING[aircraft_type], briefing.aircraft.speeds.approach_kt, skill, random)
-        self._intentions = fly_task(self._senses.view, self.mind, briefing, HANDLING[aircraft_type])
+        self._intentions = fly_task(self._senses.view, self.mind, briefing, HANDLING[aircraft_type], skill, random)
         self._sim_time_s: float | None = None
         self._controls = Controls()
 

@@ -32,13 +32,18 @@ class Handling:
     glide_ratio: float  # with the gear down, and some turning
     flare_ft: float
     aim_short_ft: float  # the flare carries the touchdown past where the path meets the ground
+    roll_rate_dps: float  # with full aileron, at approach speed
 
 
 HANDLING = {
-    "TEX2": Handling(0.08, 0.018, 0.45, 0.012, 0.001, 0.012, 0.045, 0.025, 0.028, 0.72, 0.5, 7, 8.3, 28, 60),
-    "C172": Handling(0.06, 0.012, 0.35, 0.035, 0.006, 0.04, 0.10, 0.035, 0.06, 1.0, 0.0, 7, 10.0, 20, 70),
+    "TEX2": Handling(0.08, 0.018, 0.45, 0.012, 0.001, 0.012, 0.045, 0.025, 0.028, 0.72, 0.5, 7, 8.3, 28, 60, 103),
+    "T37": Handling(0.08, 0.018, 0.45, 0.022, 0.003, 0.02, 0.08, 0.025, 0.04, 0.95, 0.5, 7, 8.3, 28, 60, 53),
+    "C172": Handling(0.06, 0.012, 0.35, 0.035, 0.006, 0.04, 0.10, 0.035, 0.06, 1.0, 0.0, 7, 10.0, 20, 70, 33),
 }
 
+STICK_PER_G = 0.78  # at approach speed; it is much the same in all of these types
+G_ONSET_PER_S = 2.0
+BUFFET_DEG = 12  # of angle of attack
 STICK_NOISE = 0.02  # an average pilot's
 STICK_NOISE_MEMORY_S = 0.7
 
@@ -46,7 +51,8 @@ STICK_NOISE_MEMORY_S = 0.7
 @dataclass(slots=True)
 class Intention:
     """Pitch serves the first that is given of `pitch_deg`, `vertical_speed_fpm` and the airspeed.
-    The throttle holds the airspeed unless it is given."""
+    The throttle holds the airspeed unless it is given.
+    With `load_g`, the stick serves that and the rate of roll, whatever the attitude."""
 
     airspeed_kt: float = 0.0
     roll_deg: float = 0.0
@@ -58,6 +64,8 @@ class Intention:
     gear: float = 1.0
     brakes: float = 0.0
     lowest_pitch_deg: float = -12.0
+    load_g: float | None = None
+    roll_rate_dps: float = 0.0
 
 
 # Yields an intention for every look at the aircraft.
@@ -78,6 +86,7 @@ class Hands:
         # What the pilot has learnt to hold, for each thing that is being controlled.
         self._attitude_deg = self._power = self._back_pressure = self._aileron = self._rudder = 0.0
         self._pitch_deg = self._roll_deg = self._throttle = 0.0
+        self._load_g: float | None = None
 
     def move(self, intention: Intention, view: View, elapsed_s: float) -> Controls:
         if not self._started:
@@ -123,6 +132,8 @@ class Hands:
 
     def _elevator(self, intention: Intention, view: View, feel: float, elapsed_s: float) -> float:
         handling = self._handling
+        if intention.load_g is not None:
+            return self._pull(intention.load_g, view, STICK_PER_G * feel**2, elapsed_s)
         self._pitch_deg += limited(self._wanted_pitch_deg(intention, view, elapsed_s) - self._pitch_deg, 4 * elapsed_s)
         push = handling.pitch * self._skill.gain * feel * (self._pitch_deg - view.pitch_deg)
         if view.felt.on_ground and self._pitch_deg < 1:
@@ -136,8 +147,28 @@ class Hands:
         push += handling.pitch_damping * feel * turning_dps + handling.pull * feel**2 * (1 / math.cos(bank) - 1)
         return self._back_pressure + push - handling.pitch_damping * feel * view.felt.pitch_rate_dps
 
+    def _pull(self, load_g: float, view: View, stick_per_g: float, elapsed_s: float) -> float:
+        if self._load_g is None:
+            self._load_g, self._back_pressure = 1.0, -stick_per_g  # it begins in trim
+        self._load_g += limited(load_g - self._load_g, G_ONSET_PER_S * elapsed_s)
+        felt = view.felt
+        # At the buffet, ease off, whatever load was wanted.
+        stalling_deg = felt.angle_of_attack_deg - BUFFET_DEG
+        short_g = min(self._load_g - felt.normal_g, -0.2 * stalling_deg)
+        # The lag of building up a load is not a lack of pull.
+        learning = 0.7 if abs(self._load_g - load_g) < 0.05 else 0.1
+        self._back_pressure = limited(self._back_pressure + learning * stick_per_g * short_g * elapsed_s, 0.9)
+        weight_g = math.cos(math.radians(felt.pitch_deg)) * math.cos(math.radians(felt.roll_deg))
+        wobble_dps = felt.pitch_rate_dps - math.degrees((felt.normal_g - weight_g) * GRAVITY_FPS2 / _true_fps(view))
+        eased = self._handling.pitch_damping * stick_per_g * wobble_dps + 0.06 * max(0.0, stalling_deg)
+        return self._back_pressure + stick_per_g * self._load_g - eased
+
     def _ailerons(self, intention: Intention, view: View, feel: float, elapsed_s: float) -> float:
         handling = self._handling
+        if intention.load_g is not None:
+            per_dps, short_dps = feel / handling.roll_rate_dps, intention.roll_rate_dps - view.felt.roll_rate_dps
+            self._aileron = limited(self._aileron + 0.4 * per_dps * limited(short_dps, 5) * elapsed_s, 0.4)
+            return self._aileron + per_dps * (intention.roll_rate_dps + 0.5 * short_dps)
         self._roll_deg += limited(intention.roll_deg - self._roll_deg, 12 * elapsed_s)
         push = handling.roll * self._skill.gain * feel * (self._roll_deg - view.roll_deg)
         # The lag of rolling in or out is not a wing that needs holding up.
@@ -154,6 +185,12 @@ class Hands:
 
     def _pedals(self, intention: Intention, view: View, elapsed_s: float) -> float:
         handling, felt = self._handling, view.felt
+        if intention.load_g is not None:
+            # A quick roll with the nose high throws the aircraft sideways, so the feet lead the ball.
+            falling = math.cos(math.radians(felt.pitch_deg)) * math.sin(math.radians(felt.roll_deg))
+            balanced_dps = math.degrees(falling * GRAVITY_FPS2 / _true_fps(view))
+            balanced_dps += felt.roll_rate_dps * math.radians(felt.angle_of_attack_deg)
+            return self._skill.gain * handling.yaw * (felt.sideslip_deg + 0.6 * (balanced_dps - felt.yaw_rate_dps))
         if intention.heading_deg is None:
             push = 0.4 * handling.yaw * felt.sideslip_deg
             self._rudder = limited(self._rudder + 0.5 * push * elapsed_s, 0.6)

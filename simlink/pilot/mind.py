@@ -4,6 +4,7 @@ import math
 from random import Random
 
 from recordings.kinds import AircraftState
+from scenarios.maneuvers import ASKS
 from simlink.lesson.prompts import Press, Prompt
 from simlink.pilot.skill import Skill
 
@@ -83,7 +84,7 @@ class Mind:
         self.alerted_s = self.now_s
         if prompt.sound == "alarm":
             self.startled_s = self.now_s
-        if asks in EXERCISES:
+        if asks in EXERCISES or asks.startswith(ASKS):
             self.exercise = asks
         elif asks in ("talk", "sums", "rest", "relax"):
             self._turn_to(None if asks == "relax" else asks)

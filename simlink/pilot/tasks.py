@@ -1,21 +1,27 @@
 """What the virtual pilot does next: the briefed task, until something goes wrong."""
 
+from random import Random
+
 from scenarios.briefing import Briefing
 from scenarios.legs import CIRCUIT, Leg
+from simlink.pilot.aerobatics import AerobaticFlying
 from simlink.pilot.airwork import fly_airwork
 from simlink.pilot.circuit import CircuitFlying
 from simlink.pilot.glide import glide_to_landing
 from simlink.pilot.hands import Handling, Intention, Procedure
 from simlink.pilot.mind import Mind
 from simlink.pilot.senses import View
+from simlink.pilot.skill import Skill
 
 
-def fly_task(view: View, mind: Mind, briefing: Briefing, handling: Handling) -> Procedure:
+def fly_task(view: View, mind: Mind, briefing: Briefing, handling: Handling, skill: Skill, random: Random) -> Procedure:
     flying = CircuitFlying(view, briefing, handling)
     if briefing.first_leg == Leg.PARKED:
         while True:
             yield Intention(pitch_deg=0, throttle=0, brakes=1)
     plan = fly_airwork(view, mind, briefing) if briefing.first_leg == Leg.AIRWORK else _fly_circuits(flying)
+    if briefing.task == "aerobatics":
+        plan = AerobaticFlying(view, mind, briefing, skill, random).fly()
     while True:
         if view.engine_failed:
             yield from glide_to_landing(flying)

@@ -54,7 +54,7 @@ class Study:
             str(beside) if beside.is_file() else step.lesson,
             level=step.level,
             pilot=seat.id,
-            aircraft=plan.aircraft,
+            aircraft=step.aircraft or plan.aircraft,
             airport=plan.airport,
             runway=plan.runway,
             virtual=seat.virtual,
