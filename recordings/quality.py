@@ -7,6 +7,8 @@ from recordings.streams import Floats
 MIN_SAMPLES_TO_JUDGE = 30
 MOST_CLIPPED = 0.05
 MIN_LEVELS_TO_JUDGE = 16
+# A flag, or a needle that a simulator holds in the centre, may be constant and still true.
+MAY_BE_CONSTANT = ("on_ground", "autopilot", "crashed", "engine_running", "gear", "flaps", "visibility_sm", "wind_kt")
 
 
 def is_dead(values: Floats) -> bool:
