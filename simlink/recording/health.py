@@ -9,11 +9,13 @@ import numpy as np
 from recordings.kinds import KINDS, VIDEO
 from recordings.messages import Declaration, Samples
 from recordings.quality import MIN_SAMPLES_TO_JUDGE, is_clipping, is_dead
+from recordings.streams import Floats
 
 PREFLIGHT_S = 30.0
 WINDOW_S = 4.0
 LEAST_SPAN_S = 1.0
-MOST_CHUNKS = 512
+MOST_CHUNKS = 128
+MOST_VALUES_JUDGED = 2**16
 STALL_S = 2.0
 STALL_PERIODS = 10
 IRREGULAR_STALL_S = 5.0
@@ -96,7 +98,12 @@ class StreamWatch:
     def _signal_fault(self) -> tuple[str, str] | None:
         if self.stream.kind == VIDEO:
             return None
-        columns = np.concatenate([samples.rows() for _, samples in self._recent]).T
+        parts: list[Floats] = []
+        for _, samples in reversed(self._recent):
+            parts.insert(0, samples.rows())
+            if sum(part.size for part in parts) > MOST_VALUES_JUDGED:
+                break
+        columns = np.concatenate(parts).T
         if np.isnan(columns).all():
             return "no-signal", "is sending only missing values"
         if self.stream.kind in ANALOGUE:

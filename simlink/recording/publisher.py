@@ -17,6 +17,7 @@ from simlink.recording.station import find_recorder
 from simlink.recording.wire import PROBE_EVERY_S, SILENCE_S, Address
 
 TICK_S = 0.125
+MOST_WAITING = 16  # messages, before the thread is woken early
 CLOSING_S = 5.0
 
 
@@ -73,6 +74,8 @@ class _Courier(threading.Thread):
         if self._stopping:
             raise DownwindError("This sensor has been closed. Make a new one to publish more.")
         self._outbox.append(content)
+        if len(self._outbox) == MOST_WAITING:
+            self._wake.set()
 
     def flush(self, timeout_s: float, *, only_if_found: bool = False) -> None:
         if only_if_found and not self._find(self._address):

@@ -4,6 +4,7 @@ import secrets
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
@@ -19,7 +20,8 @@ from simlink.recording.wire import ACKNOWLEDGEMENT, ENVELOPE, LEAVING, OWN_ENDPO
 
 COMMIT_EVERY_S = 0.25
 HEALTH_EVERY_S = 0.5
-MOST_UNCOMMITTED_BYTES = 4 * 2**20
+MOST_UNCOMMITTED_BYTES = 2**20
+MOST_AT_ONCE = 16
 MOST_QUEUED = 256  # messages from each source
 MAX_FRAME_BYTES = 4 * MAX_MESSAGE_BYTES  # beyond this, ZeroMQ hangs up before we can count it
 ZAP_ENDPOINT = "inproc://zeromq.zap.01"  # where ZeroMQ asks whether to let a key in
@@ -124,8 +126,16 @@ class Recorder:
             for socket, _ in poller.poll(int(left_s * 1000) + 1):
                 if socket is self._gate:
                     self._admit()
-                elif self._accept(self._socket.recv_multipart()) or self._stopping:
+                elif self._drain() or self._stopping:
                     return
+
+    def _drain(self) -> bool:
+        """Take what has arrived, without a poll for each. Returns whether a source is waiting."""
+        with suppress(zmq.Again):
+            for _ in range(MOST_AT_ONCE):
+                if self._accept(self._socket.recv_multipart(zmq.NOBLOCK)):
+                    return True
+        return False
 
     def _admit(self) -> None:
         version, request, *_, key = self._gate.recv_multipart()

@@ -14,8 +14,9 @@ from recordings.messages import MAX_MESSAGE_BYTES, Declaration, Message, Samples
 from recordings.streams import Floats
 
 CHUNK_S = 0.25
-CHUNK_BYTES = 2**17
+CHUNK_BYTES = 2**16  # larger blocks come fresh from the system each time, which costs more than it saves
 PATIENCE_S = 30.0
+TIME_DTYPE = np.dtype("<f8")
 
 
 class Outlet(Protocol):
@@ -134,11 +135,11 @@ class StreamWriter:
                     self.flush()
                     self._counter, self._counted = counter, True
                 if not self._gathered:
-                    self._due_s = time_s[0] + CHUNK_S
-                self._times.append(time_s.astype("<f8", copy=False).tobytes())
-                self._values.append(values.astype(self._dtype, copy=False).tobytes())
+                    self._due_s = float(time_s[0]) + CHUNK_S
+                self._times.append(np.asarray(time_s, TIME_DTYPE).tobytes())
+                self._values.append(np.asarray(values, self._dtype).tobytes())
                 self._gathered += count
-                if self._gathered >= self._chunk_rows or time_s[-1] >= self._due_s:
+                if self._gathered >= self._chunk_rows or time_s.item(-1) >= self._due_s:
                     self.flush()
 
     def flush(self) -> bool:
@@ -146,7 +147,7 @@ class StreamWriter:
         with self._lock:
             if not self._gathered:
                 return False
-            time_s = np.frombuffer(b"".join(self._times), "<f8")
+            time_s = np.frombuffer(b"".join(self._times), TIME_DTYPE)
             chunk = Samples(self.declaration, self._counter, self._counted, time_s, b"".join(self._values))
             self._counter += self._gathered
             self._times, self._values, self._gathered = [], [], 0

@@ -66,6 +66,7 @@ class Sensor:
         channels = [channels] if isinstance(channels, str) else list(channels)
         self._convert = converter(kind, channels, unit)
         self._width, self._rate_hz, self._clock = len(channels), rate_hz, clock
+        self._dtype = np.dtype(KINDS[kind].dtype)
         self._ago_s = np.zeros(1)
         self._last_s = -np.inf
         self._publisher = Publisher(clock)
@@ -114,7 +115,7 @@ class Sensor:
 
     def _rows(self, values: ArrayLike) -> Floats:
         try:
-            rows = np.asarray(values, self._writer.declaration.dtype)
+            rows = np.asarray(values, self._dtype)
         except (TypeError, ValueError) as error:
             raise DownwindError(f"A sensor's samples must be numbers, with NaN for a missing one ({error}).") from error
         if rows.ndim < 2 and (self._width == 1 or rows.size in (0, self._width)):
@@ -130,11 +131,11 @@ class Sensor:
         if len(self._ago_s) != count:
             self._ago_s = np.arange(count)[::-1] / (self._rate_hz or np.inf)
         if time_s is None:
-            stamp_s = now_s - self._ago_s
-            if stamp_s[0] < self._last_s <= now_s:  # blocks that come in a burst
-                np.maximum(stamp_s, self._last_s, out=stamp_s)
-            self._last_s = now_s
-            return stamp_s
+            since_s, self._last_s = now_s - self._last_s, now_s
+            # A block that comes in a burst can't reach back before the last. The fit spreads them out again.
+            if 0 <= since_s < self._ago_s.item(0):
+                return now_s - np.minimum(self._ago_s, since_s)
+            return now_s - self._ago_s
         given_s = np.asarray(time_s, float)
         if given_s.shape not in ((), (count,)):
             raise DownwindError(f"{count} samples were given {given_s.size} times. Give one for each, or the last's.")

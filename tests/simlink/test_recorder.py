@@ -173,7 +173,7 @@ def test_pairing_refuses_what_is_not_an_address_or_a_key_file(tmp_path):
 
 
 def test_a_failed_preflight_names_each_fault_and_leaves_no_flight():
-    with running_rig() as rig, running(downwind.Sensor("ecg", ["lead"], 100), np.zeros_like):
+    with running_rig() as rig, running(downwind.Sensor("ecg", ["lead"], 100), np.zeros_like):  # noqa: SIM117
         with pytest.raises(DownwindError) as raised, Take(ORIGIN, patient=False, rig=rig) as take:
             wait_for(lambda: [stream for stream in take.health() if stream.fault == "flat"])
             take.preflight(["ecg", "gaze"], timeout_s=0)
@@ -183,7 +183,7 @@ def test_a_failed_preflight_names_each_fault_and_leaves_no_flight():
 
 
 def test_a_flight_starts_at_readiness_records_a_stall_and_waits_for_its_tail():
-    with running_rig() as rig, running(downwind.Sensor("ecg", ["lead"], 100)) as flowing:
+    with running_rig() as rig, running(downwind.Sensor("ecg", ["lead"], 100)) as flowing:  # noqa: SIM117
         with Take(ORIGIN, patient=False, rig=rig) as take:
             take.preflight(["ecg"])
             flowing.clear()
