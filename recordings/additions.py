@@ -1,5 +1,6 @@
 """Adding files to a sealed flight. What is sealed, and the flight's time zero, never change."""
 
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -47,7 +48,8 @@ def _only_new(part: Flight, flight: Flight) -> Flight:
     names: dict[str, str] = {}
     for name, stream in part.streams.items():
         if part.attachments or not _holds(flight, stream):
-            names[name] = free_name(name, {*(each.lower() for each in flight.streams), *names.values()})
+            taken = {*(each.lower() for each in flight.streams), *names.values()}
+            names[name] = free_name(re.sub(r"_\d+$", "", name) if name in taken else name, taken)
     labels, events = set(flight.labels), set(map(repr, flight.events))
     return replace(
         part,

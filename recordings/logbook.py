@@ -10,6 +10,7 @@ from recordings.files import home, private_folder
 from recordings.manifest import Manifest, read_manifest
 
 LAST = "last"
+LONGEST_WAIT_S = 600  # for another import, which may be copying a long video
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,13 @@ def flights_by_addition() -> dict[str, str]:
 @contextmanager
 def changing() -> Iterator[None]:
     """Held while a sealed flight is added to or erased. The system frees it if the process dies."""
-    from filelock import FileLock
+    from recordings.locks import InUseError, Lock
 
-    with FileLock(private_folder("flights").with_name("flights.lock"), mode=0o600):
+    try:
+        lock = Lock(private_folder("flights"), LONGEST_WAIT_S)
+    except InUseError as error:
+        raise DownwindError("Another command is still changing the logbook. Try again when it has ended.") from error
+    with lock:
         yield
 
 

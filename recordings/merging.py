@@ -38,9 +38,9 @@ def take_in(copy: Path) -> tuple[Path, bool, list[str]]:
         added |= add_to_flight(folder, open_sealed(copy), addition)
 
     ours = read_corrections(folder)
-    merged = Corrections.model_validate(theirs.model_dump() | ours.model_dump(exclude_none=True))
+    merged = Corrections.model_validate(theirs.model_dump() | ours.model_dump(exclude_defaults=True))
     if merged != ours:
         write_corrections(folder, merged)
-    if any(getattr(merged, name) != value for name, value in theirs.model_dump(exclude_none=True).items()):
+    if any(getattr(merged, name) != getattr(theirs, name) for name in theirs.model_dump(exclude_defaults=True)):
         notes.append(f"{folder.name} is corrected differently in the file. The corrections made here were kept.")
     return folder, added or merged != ours, notes

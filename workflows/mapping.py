@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from recordings.errors import DownwindError, did_you_mean
-from recordings.importers.layout import TIME_UNITS_S, Column, Layout, Mark, exactly
+from recordings.importers.layout import MAPPED, TIME_UNITS_S, Column, Layout, Mark, exactly
 from recordings.importers.signals import MAX_CHANNELS, MAX_RATE_HZ, check_unit, unit_of
 from recordings.kinds import KINDS, VIDEO
 from recordings.streams import Floats
@@ -95,7 +95,7 @@ def read_mapping(path: Path) -> Layout:
     split = {fact: exactly(column) for fact, column in mapping.split.items()}
     named = (time, end, *(x.name for x in columns), *(x.column for x in marks), *split.values())
     return Layout(
-        "table",
+        MAPPED,
         tuple(dict.fromkeys(filter(None, named))),
         columns,
         marks,

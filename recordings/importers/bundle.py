@@ -13,6 +13,7 @@ from recordings.errors import DownwindError
 from recordings.files import create_private, sync_folder
 from recordings.flight import Flight
 from recordings.importers.source import INDEX_FILE, open_zip, unpacking
+from recordings.kinds import KINDS
 from recordings.manifest import FILE_NAME, FLIGHT_ID, MANIFEST_FILE, Manifest, check_origin, read_manifest, typed
 from recordings.marks import Event, Label
 from recordings.store import open_sealed
@@ -99,6 +100,8 @@ def _unpack(path: Path, archive: zipfile.ZipFile, folder: Path, checksums: dict[
     manifest = read_manifest(folder, place)
     typed(Manifest, (folder / MANIFEST_FILE).read_bytes(), place)
     check_origin(manifest.origin, place)
+    if unknown := {entry.kind for entry in manifest.streams.values()} - KINDS.keys():
+        raise DownwindError(f"{place} has a kind of stream, {min(unknown)[:40]!r}, that is new. Upgrade Downwind.")
     sealed = {name: checksums.get(name) for name in manifest.sha256}
     streams = {f"{name}.parquet" for name in manifest.streams}
     if manifest.id != folder.name or sealed != manifest.sha256 or not streams <= sealed.keys():

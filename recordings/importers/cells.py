@@ -21,9 +21,10 @@ from recordings.streams import Floats
 BLOCK_CHARS = 2**22
 MAX_PARQUET_CELLS = 2**28
 NOT_MEASURED = ["", "-", "--", ".", "na", "n/a", "#n/a", "null", "none"]
+TOTALS_ROW = re.compile(
+    r'\W*((grand )?totals?|sum|average|mean):?"?\s*[,;\t|]', re.IGNORECASE
+)  # added in a spreadsheet
 PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-# A mark that can't be separating thousands.
-SURELY_DECIMAL = re.compile(r"(?:\d{4}|\b0|[.,]\d{3}(?=[.,]\d+\s*$))([.,])\d+\s*$|([.,])(?!\d{3}(?![\deE]))\d")
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,13 @@ class Cells:
     remarks: list[str]
 
 
-def read_cells(source: Source, header: Header, numeric: Mapping[int, str], textual: Collection[int]) -> Cells:
-    """`numeric` gives each column's dtype. Rows in which all of these columns are empty are left out."""
-    indexes, decimal = sorted({*numeric, *textual}), _decimal_mark(header, numeric)
+def read_cells(
+    source: Source, header: Header, numeric: Mapping[int, str], textual: Collection[int], *, by_place: bool
+) -> Cells:
+    """`numeric` gives each column's dtype. Rows in which these columns are all empty are left out; or with
+    `by_place`, where a row's place is its time, only those that have nothing in any column."""
+    indexes = sorted({*numeric, *textual, *(range(len(header.names)) if by_place and header.separator else ())})
+    decimal, doubt = header.decimal_mark(numeric)
     values: dict[int, list[Floats]] = {index: [np.zeros(0, dtype)] for index, dtype in numeric.items()}
     texts: dict[int, list[Any]] = {index: [] for index in textual}
     unreadable: dict[int, list[Any]] = {}
@@ -53,7 +58,7 @@ def read_cells(source: Source, header: Header, numeric: Mapping[int, str], textu
             texts[index].append(columns[index].cast(pa.string()).fill_null(""))
         rows += len(block[0])
 
-    remarks = []
+    remarks = [f"The comma in {doubt} could mark thousands. It was read as a decimal comma."] if doubt else []
     for index, (count, row, cell) in unreadable.items():
         name = header.names[index].strip()
         if count > max(1, MOST_UNREADABLE * rows):
@@ -123,7 +128,9 @@ def _text_blocks(source: Source, header: Header, indexes: Sequence[int]) -> Iter
                 table = pyarrow.csv.read_csv(pa.BufferReader(text.encode()), reading, parsing, converting)
                 block = [column.combine_chunks().fill_null("") for column in table.columns]
             except pa.ArrowInvalid:  # rows of different lengths
-                rows = list(csv.reader(io.StringIO(text), delimiter=header.separator, skipinitialspace=True))
+                rows = list(
+                    filter(None, csv.reader(io.StringIO(text), delimiter=header.separator, skipinitialspace=True))
+                )
                 block = [pa.array([row[i] if i < len(row) else "" for row in rows], pa.string()) for i in indexes]
             block = [pc.utf8_trim(column, ' \t\u00a0"') for column in block]
             filled = np.logical_or.reduce([pc.binary_length(column).to_numpy() > 0 for column in block])
@@ -144,17 +151,12 @@ def _whole_rows(source: Source, file: TextIO, separator: str) -> Iterator[str]:
             whole, _, last = text.rpartition("\n")
             if last.count(separator) < min(row.count(separator) for row in whole[-MAX_LINE_CHARS:].split("\n")[-2:]):
                 text = whole  # the last row was cut off
-        yield text + "\n"
-
-
-def _decimal_mark(header: Header, numeric: Collection[int]) -> str:
-    cells = [row[index] for row in header.below for index in numeric if index < len(row) and row[index].strip()]
-    marks = [match[1] or match[2] for cell in cells if (match := SURELY_DECIMAL.search(cell[-40:]))]
-    if marks:
-        return max(".,", key=marks.count)
-    # Only marks before three digits are left. Thousands would not be marked in every cell.
-    everywhere = [mark for mark in ".," if cells and all(mark in cell for cell in cells)]
-    return everywhere[0] if everywhere else "," if header.separator == ";" else "."
+        if not rest:  # the end of the file
+            before, _, last = text.rstrip(f" \n{separator}").rpartition("\n")
+            if TOTALS_ROW.match(last) and not TOTALS_ROW.match(before[before.rfind("\n") + 1 :]):
+                text = before
+        if text.strip():
+            yield text.lstrip("\n") + "\n"
 
 
 def _numbers(column: Any, decimal: str) -> tuple[Floats, list[int]]:

@@ -1,24 +1,27 @@
 """The one reader of sensor tables, which does what a `Layout` says."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
 from recordings.errors import DownwindError
 from recordings.importers.cells import Cells, coded, iso_seconds, read_cells
 from recordings.importers.dates import moments_s
-from recordings.importers.layout import Column, Layout, Mark, index_of, pattern, words
-from recordings.importers.recording import Options, Recording
+from recordings.importers.layout import MAPPED, Column, Layout, Mark, index_of, pattern, words
+from recordings.importers.recording import WALL_CLOCK_S, Options, Recording
 from recordings.importers.sample_clock import in_order, rising, usual_step_s, without_jitter
 from recordings.importers.signals import Signal, check_size, streams_of
 from recordings.importers.source import Source
 from recordings.importers.table import MOST_UNREADABLE, Header
 from recordings.kinds import KINDS
-from recordings.manifest import Origin
+from recordings.manifest import FINGERPRINT_DIGITS, Origin
 from recordings.marks import Event, Label, LabelValue, label_value
 from recordings.streams import Floats
 
@@ -40,13 +43,18 @@ def read_table(source: Source, header: Header, layout: Layout, options: Options)
         step_s = usual_step_s(time_s)
         if len(rows) > 2 and time_s[-1] == 0 and layout.columns:
             raise DownwindError(f"{source} has the same time in every row. Export it again, with all of its digits.")
-        rate_hz = (layout.rate_hz or (round(1 / step_s, 2) or None if step_s else None)) if layout.steady else None
+        rate_hz = _rate_hz(layout.rate_hz, step_s) if layout.steady else None
         check_size(source, len(table.channels), rate_hz)
-        time_s = rising(without_jitter(time_s) if layout.jittered else time_s)
+        signals = table.signals(rows)
+        if layout.jittered and signals:
+            # A row that holds only an event is not one of the steady samples.
+            sampled = np.logical_or.reduce([np.isfinite(signal.values) for signal in signals])
+            signals = [replace(signal, values=signal.values[sampled]) for signal in signals]
+            time_s[sampled] = sampled_s = rising(without_jitter(time_s[sampled]))
+        else:
+            time_s = sampled_s = rising(time_s)
         ends_s = table.ends_s(rows, time_s, zero_s, step_s)
-        streams, doubts = streams_of(
-            table.signals(rows), time_s, options.units, rate_hz=rate_hz, simulated=table.simulated
-        )
+        streams, doubts = streams_of(signals, sampled_s, options.units, rate_hz=rate_hz, simulated=table.simulated)
         marks = [made for mark in layout.marks for made in table.marks(mark, rows, time_s, ends_s)]
         if streams or marks:
             recording = Recording(
@@ -62,7 +70,17 @@ def read_table(source: Source, header: Header, layout: Layout, options: Options)
             )
             # A device's own clock is what the other files of its folder share.
             recording = recording.shifted(zero_s) if local is None else recording
+            if facts:  # two people's flat lines are not the same recording
+                digest = hashlib.sha256(f"{recording.fingerprint}{facts}".encode()).hexdigest()
+                recording = replace(recording, identity=digest[:FINGERPRINT_DIGITS])
             yield layout.finish(recording, source) if layout.finish else recording
+
+
+def _rate_hz(stated_hz: float | None, step_s: float) -> float | None:
+    """The stated rate, unless the times show that it is wrong."""
+    if step_s <= 0 or (stated_hz and abs(stated_hz * step_s - 1) < 0.05):
+        return stated_hz
+    return float(f"{1 / step_s:.5g}")
 
 
 class _Table:
@@ -79,7 +97,9 @@ class _Table:
         exact = {self._index(name) for _, column in self.channels for name in column.using} | {self._end, flag}
         (textual if layout.clock == "text" else exact).add(self._time)
         numeric |= {index: "float64" for index in exact if index is not None}
-        self.cells: Cells = read_cells(source, header, numeric, {index for index in textual if index is not None})
+        texts = {index for index in textual if index is not None}
+        by_place = bool(layout.rate_hz) and not (layout.jittered or layout.shuffled)
+        self.cells: Cells = read_cells(source, header, numeric, texts, by_place=by_place)
         self._coded = {
             index: coded(self.cells.texts[index]) for index in textual - {None, self._time} if index is not None
         }
@@ -87,6 +107,16 @@ class _Table:
 
     def _index(self, name: str | None) -> int | None:
         return index_of(name, self._header.names)
+
+    @cached_property
+    def _time_unit_s(self) -> float:
+        """Versions of one program differ in the unit of their Unix times, which only one unit makes a date."""
+        layout, stamps = self._layout, self.cells.numbers[self._time or 0]
+        if layout.clock != "unix" or layout.epoch_s or not layout.steady or np.isnan(stamps).all():
+            return layout.time_unit_s
+        middle = np.nanmedian(stamps)
+        units_s = (unit_s for unit_s in (1, 1e-3, 1e-6, 1e-9) if WALL_CLOCK_S[0] < middle * unit_s < WALL_CLOCK_S[1])
+        return next(units_s, layout.time_unit_s)
 
     def stamps(self, day_first: bool | None) -> tuple[Floats, bool | None, list[str]]:
         """Seconds for each row; whether they are local time, or None if they are no wall clock; and remarks."""
@@ -98,7 +128,7 @@ class _Table:
             (beats,) = self.signals(np.arange(rows))
             return np.nancumsum(beats.values, dtype=float) * (1 if beats.unit == "s" else 1e-3), local, []
 
-        name, cells = self._header.names[index].strip(), [row[index] for row in self._header.below if index < len(row)]
+        name, cells = self._header.names[index].strip(), self._header.cells(index)
         if layout.clock == "text":
             texts = self.cells.texts[index]
             stamps_s, local, remarks = (
@@ -110,10 +140,14 @@ class _Table:
                 "Import the file as the device wrote it."
             )
         else:
-            stamps_s = self.cells.numbers[index] * layout.time_unit_s
+            stamps_s = self.cells.numbers[index] * self._time_unit_s
         untimed = np.flatnonzero(np.isnan(stamps_s))
-        if len(untimed) == rows > 0 and layout.rate_hz:
-            return np.arange(rows) / layout.rate_hz, None, [f"{name} is empty, so the rows are timed by their rate."]
+        if len(untimed) > rows / 2 and layout.rate_hz and layout.source == MAPPED:
+            return (
+                np.arange(rows) / layout.rate_hz,
+                None,
+                [f"{name} is mostly empty, so the rows are timed by their rate."],
+            )
         if len(untimed) == rows > 0 or len(untimed) > max(2, MOST_UNREADABLE * rows):
             raise DownwindError(
                 f"{self._source}, data row {untimed[0] + 1}: {name} is empty or is not a time, as in {len(untimed)} "
@@ -160,7 +194,7 @@ class _Table:
             ends_s: Floats = np.append(time_s[1:], time_s[-1] + step_s)
             return np.where(ends_s - time_s > max(1.0, 10 * step_s), time_s + step_s, ends_s)
         ends, layout = self.cells.numbers[self._end][rows], self._layout
-        ends_s = time_s + ends * layout.lasts_s if layout.lasts_s else ends * layout.time_unit_s - zero_s
+        ends_s = time_s + ends * layout.lasts_s if layout.lasts_s else ends * self._time_unit_s - zero_s
         return np.where(ends_s > time_s, ends_s, time_s)
 
     def marks(self, mark: Mark, rows: Any, time_s: Floats, ends_s: Floats) -> Iterator[Label | Event]:
@@ -171,7 +205,7 @@ class _Table:
             return
         else:
             codes, texts = self._coded[index][0][rows], self._coded[index][1]
-            values = [label_value(text) if text else None for text in texts]
+            values = [label_value(normalize("NFKC", text)) if text else None for text in texts]
             if mark.values is not None:
                 values = [mark.values.get(str(value).lower()) for value in values]
         if mark.is_event:

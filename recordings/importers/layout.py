@@ -15,6 +15,7 @@ from recordings.streams import Floats
 # Seconds in each unit of time. A MATLAB day number counts from the year 0.
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "days": 86400.0}
 MATLAB_EPOCH_DAYS = 719529
+MAPPED = "table"  # the source of what a user's mapping reads
 
 
 @dataclass(frozen=True)

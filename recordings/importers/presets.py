@@ -40,8 +40,7 @@ def _flagged(name: str, flag: str, kind: str, channel: str, unit: str | None = N
 
 
 def _top_numbers(header: Header, index: int | None) -> Floats:
-    cells = [row[index] for row in header.below if index is not None and index < len(row)]
-    return numbers(cells, "," if header.separator == ";" else ".")[0]
+    return numbers(header.cells(index), header.decimal_mark([index or 0])[0])[0]
 
 
 def _stated(header: Header, name: str) -> str | None:
@@ -82,7 +81,7 @@ SHIMMER = Layout(
 def _adapt_gazepoint(layout: Layout, source: Source, header: Header) -> Layout:
     """The time column's name holds the start. The file of fixations has the same columns, and a row for each."""
     name = header.names[index_of(layout.time, header.names) or 0]
-    (start_s,), local, _ = moments_s([name.partition("(")[2].strip(") ")], None)
+    (start_s,), local, _ = moments_s([re.sub(r"^\D+|\D+$", "", name)], None)
     if local:
         layout = replace(layout, clock="local", epoch_s=start_s)
     ids = _top_numbers(header, index_of("fpogid", header.names))
@@ -182,12 +181,6 @@ PUPIL_LABS = (
 )
 
 
-def _adapt_openbci(layout: Layout, source: Source, header: Header) -> Layout:
-    stamps = _top_numbers(header, index_of(layout.time, header.names))
-    # Versions of the GUI differ: Unix seconds or milliseconds.
-    return replace(layout, rate_hz=_stated_rate_hz(header), time_unit_s=1e-3 if (stamps > 1e11).any() else 1.0)
-
-
 OPENBCI = Layout(
     "openbci",
     ("sample_index", "exg_channel_0", "timestamp"),
@@ -196,7 +189,7 @@ OPENBCI = Layout(
     time="timestamp",
     clock="unix",
     jittered=True,
-    adapt=_adapt_openbci,
+    adapt=lambda layout, _, header: replace(layout, rate_hz=_stated_rate_hz(header)),
 )
 
 MUSE = (
@@ -240,7 +233,7 @@ def _adapt_beats(layout: Layout, source: Source, header: Header) -> Layout | Non
     index = index_of(layout.time, header.names)
     if index is None:
         return replace(layout, time=None) if len(list(filter(str.strip, header.names))) <= 3 else None
-    if any(":" in row[index] for row in header.below if index < len(row)):
+    if any(":" in cell for cell in header.cells(index)):
         return replace(layout, clock="text")
     stamps = _top_numbers(header, index)
     stamps, beat_s = stamps[np.isfinite(stamps)], np.nanmedian(intervals) / (1 if unit == "s" else 1e3)

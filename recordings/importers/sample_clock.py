@@ -75,7 +75,12 @@ def _dropouts(stamps_s: Floats, step_s: float) -> list[int]:
     noise_s = np.quantile(np.abs(lasting_s(np.arange(1, len(late_s), width // 2))), 0.25)
     least_s = max(0.6 * step_s, 12 * noise_s)
     jumps = (lasting_s(suspects) > least_s) & (late_s[suspects] - late_s[suspects - 1] > least_s)
-    return [int(row) for row in suspects[jumps]]
+    found = [0]
+    for row in suspects[jumps].tolist():
+        # Just after a dropout every packet looks late, unless it is compared only with those since.
+        if late_s[row : row + width].min() - late_s[max(found[-1], row - width) : row].min() > least_s:
+            found.append(row)
+    return found[1:]
 
 
 def _fitted(stamps_s: Floats, step_s: float) -> Floats:

@@ -4,11 +4,11 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import IO, TextIO
 
@@ -24,6 +24,8 @@ MAX_PREAMBLE_LINES = 60
 SAMPLE_LINES = 200
 SEPARATORS = ",;\t|"
 MOST_UNREADABLE = 0.05  # of a column; more is a wrong format and not a few bad cells
+# A mark that can't be separating thousands.
+SURELY_DECIMAL = re.compile(r"(\d{4}|\b0|\.\d{3}(?=,)|,\d{3}(?=\.))([.,])\d+$|([.,])(?!\d{3}(?![\deE]))\d")
 NUMBER = re.compile(r"\s*[-+\u2212]?[\d.,' \u00a0\u202f]*\d(e[-+]?\d+)?\s*", re.IGNORECASE)
 
 
@@ -53,6 +55,24 @@ class Header:
 
     def _rows(self, lines: Sequence[str]) -> list[list[str]]:
         return [row for line in lines if "".join(row := _cells(line, self.separator)).strip()]
+
+    def cells(self, index: int | None) -> list[str]:
+        """The first cells of a column."""
+        return [row[index] for row in self.below if index is not None and index < len(row)]
+
+    def decimal_mark(self, indexes: Iterable[int]) -> tuple[str, str | None]:
+        """Of these columns of numbers; and a cell that leaves it in doubt, if nothing settles it."""
+        filled = [[cell.strip()[-40:] for cell in self.cells(index) if cell.strip()] for index in indexes]
+        marks = [match[2] or match[3] for cell in chain(*filled) if (match := SURELY_DECIMAL.search(cell))]
+        if marks:
+            return max(".,", key=marks.count), None
+        # Only marks before three digits are left. Beside a plain 950, the mark in 1,020 is for thousands.
+        for cells in filter(None, filled):
+            if all("," in cell for cell in cells):
+                return ",", None if self.separator == ";" else cells[0]
+            if all("." in cell for cell in cells) or any("," in cell for cell in cells):
+                return ".", None
+        return "," if self.separator == ";" else ".", None
 
     def without_rows(self, count: int) -> "Header":
         """For rows under the header that are not data."""

@@ -1,5 +1,7 @@
 """Telling which layout a table has."""
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 
 from recordings.importers.cogpilot import COGPILOT
@@ -8,14 +10,14 @@ from recordings.importers.layout import Layout, pattern, words
 from recordings.importers.presets import HEADERLESS, PRESETS
 from recordings.importers.recording import Options, Recording
 from recordings.importers.source import Source
-from recordings.importers.table import Header, bare_headers, headers
+from recordings.importers.table import NUMBER, Header, bare_headers, headers
 
 PARQUET_MAGIC = b"PAR1"
 MAPPING_EXAMPLE = """\
-    time = "{time}"        # or, with no such column: rate_hz = 250
+    time = {time}        # or, with no such column: rate_hz = 250
     time_unit = "s"
     [[columns]]
-    name = "{column}"
+    name = {column}
     kind = "ecg"
     unit = "mV\""""
 
@@ -59,14 +61,16 @@ def read_known_table(source: Source, options: Options) -> Iterator[Recording]:
 def column_names(source: Source) -> Sequence[str]:
     """The likeliest names of an unknown table's columns, or none if it is no table."""
 
+    def is_even(header: Header) -> bool:
+        fitting = [abs(len(row) - len(header.names)) <= 1 and any(map(NUMBER.fullmatch, row)) for row in header.below]
+        return sum(fitting) >= 0.8 * len(fitting)
+
     def merit(header: Header) -> tuple[bool, int, bool]:
-        named = [name for name in header.names if name.strip()]
-        even = bool(header.below) and abs(len(header.below[0]) - len(header.names)) <= 1
-        return even, len(named), not header.bare
+        return bool(header.below), len(list(filter(str.strip, header.names))), not header.bare
 
     if b"\0" in source.head[:1024] and not source.head.startswith(PARQUET_MAGIC):
         return []
-    best = max(_headers(source), key=merit, default=None)
+    best = max(filter(is_even, _headers(source)), key=merit, default=None)
     return ["".join(filter(str.isprintable, x.strip()))[:40] for x in best.names if x.strip()] if best else []
 
 
@@ -77,7 +81,9 @@ def advice(names: Sequence[str], options: Options) -> str:
         present = "\n".join(map(words, names))
         missing = [name.replace("\\", "") for name in options.mapping.required if not pattern(name).search(present)]
         return f"It has no column '{', '.join(missing)}', which the mapping names. Its columns are: {listed}."
-    example = MAPPING_EXAMPLE.format(time=names[0] if len(names) > 1 else "time", column=names[min(1, len(names) - 1)])
+    time = next((name for name in names if re.search(r"time|stamp|sample|sec|^t(_|$)", words(name))), names[0])
+    column = next((name for name in names if name != time), time)
+    example = MAPPING_EXAMPLE.format(time=json.dumps(time if len(names) > 1 else "time"), column=json.dumps(column))
     return (
         f"Its columns are: {listed}. To import it, say what they hold in a file like this one, "
         f"and give that with --mapping FILE:\n{example}"

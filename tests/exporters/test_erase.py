@@ -1,0 +1,41 @@
+import os
+from dataclasses import replace
+
+import pytest
+
+from recordings.errors import DownwindError
+from recordings.journal import Journal
+from recordings.logbook import list_flights
+from workflows.erasing import erase_pilot
+
+
+def test_erasing_asks_first_and_takes_only_that_pilot(downwind_command, make_flight, home):
+    gone, kept = make_flight("../x", 1), make_flight("../x2", 2)
+    (gone.folder / "results.cache").write_text("../x")
+    assert "would erase ../x's 1 flight" in downwind_command("erase", "../x", check=False).stderr
+    assert gone.folder.exists()
+    downwind_command("erase", "../x", "--yes")
+    assert list((home / "flights").iterdir()) == [kept.folder]
+    with pytest.raises(DownwindError, match=r"Nothing is recorded .* Did you mean '\.\./x2'"):
+        erase_pilot("../x", print)
+
+
+def test_what_crashes_left_goes_too(make_flight, home):
+    damaged, origin = make_flight("Юрий", 1), make_flight("P08", 2).manifest.origin
+    (damaged.folder / "manifest.json").write_text(damaged.manifest.to_json()[:-50])
+    theirs, another = Journal.create(replace(origin, pilot="Юрий")), Journal.create(origin)
+    theirs.close()
+    (draft := home / "flights/.sealing-old").mkdir()
+    os.utime(draft, (0, 0))
+    assert erase_pilot("Юрий", print).what == "Юрий's 1 flight and 1 unfinished recording"
+    another.close()
+    assert [path.name for path in (home / "journals").iterdir()] == [another.path.name]
+    assert len(list((home / "flights").iterdir())) == len(list_flights("P08").flights) == 1
+
+
+def test_a_pilot_who_is_being_recorded_is_not_half_erased(downwind_command, make_flight):
+    flight = make_flight()
+    journal = Journal.create(flight.manifest.origin)
+    assert "being recorded now" in downwind_command("erase", "P07", "--yes", check=False).stderr
+    journal.close()
+    assert flight.folder.exists()
