@@ -2,8 +2,12 @@
 
 from typing import Any
 
+from pydantic import AliasChoices, Field
+
 from assessors.flying.results import Flying, Landing, Maneuver
+from assessors.maneuvers.results import Quality, Recognised
 from assessors.results import Finding, Record, Status
+from assessors.stick.results import Stick
 
 
 class Assessment(Record):
@@ -11,6 +15,9 @@ class Assessment(Record):
     assessors: dict[str, Status]
     findings: tuple[Finding, ...]  # most important first
     flying: Flying | None = None
+    # It arrives under its assessor's name, which users know as that of the timeline.
+    recognised: Recognised | None = Field(None, validation_alias=AliasChoices("maneuvers", "recognised"))
+    stick: Stick | None = None
 
     @property
     def grade(self) -> float | None:
@@ -22,7 +29,16 @@ class Assessment(Record):
 
     @property
     def maneuvers(self) -> tuple[Maneuver, ...]:
+        return self.recognised.timeline if self.recognised else self.legs
+
+    @property
+    def legs(self) -> tuple[Maneuver, ...]:
+        """Those of the manoeuvres that geometry found."""
         return self.flying.maneuvers if self.flying else ()
+
+    @property
+    def qualities(self) -> tuple[Quality, ...]:
+        return self.recognised.qualities if self.recognised else ()
 
     def to_json(self) -> dict[str, Any]:
         """The public document, as `--json` prints it."""
@@ -31,6 +47,9 @@ class Assessment(Record):
         document = {
             "flight": self.flight,
             **flying.model_dump(mode="json", exclude=hidden),  # type: ignore[arg-type]
+            "stick": self.stick and self.stick.model_dump(mode="json", exclude={"findings", "trained_on"}),
+            "maneuvers": [maneuver.model_dump() for maneuver in self.maneuvers],
+            "quality": [quality.model_dump(mode="json") for quality in self.qualities],
             "workload": [],
             "findings": [
                 finding.model_dump(include={"start_s", "end_s", "topic", "advice"}) | {"text": finding.text}
@@ -46,4 +65,4 @@ def _rounded(value: Any) -> Any:
         return {key: _rounded(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_rounded(item) for item in value]
-    return round(value, 3) if isinstance(value, float) else value
+    return round(value, 3 if abs(value) >= 0.1 else 6) if isinstance(value, float) else value

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from assessors.results import Result
 from recordings.corrections import Corrections, read_corrections
 from recordings.flight import Flight
-from recordings.marks import EXERCISE, INTERRUPTION, UPSET, Label
+from recordings.marks import EXERCISE, INSTRUCTOR, INTERRUPTION, UPSET, Label
 from recordings.streams import Stream
 from scenarios.aircraft import AircraftProfile, load_profile, profile_for
 from scenarios.briefing import Briefing
+from scenarios.standards import STANDARDS, Standard
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Evidence:
     interruptions: Sequence[Label]
     upsets: Sequence[Label]  # what a lesson did to the aircraft
     calls: Sequence[Label]  # the exercises that a lesson called for
+    instructor_flew_s: Sequence[tuple[float, float]]
+    standard: Standard
     simulated: bool
     source: str
     aircraft: str | None
@@ -28,21 +31,23 @@ class Evidence:
     corrections: Corrections
 
     @classmethod
-    def of(cls, flight: Flight) -> "Evidence":
+    def of(cls, flight: Flight, standard: str | None = None) -> "Evidence":
         origin, corrections = flight.manifest.origin, read_corrections(flight.folder)
         briefing = Briefing.model_validate(origin.briefing) if origin.briefing else None
         if corrections.aircraft:
             profile: AircraftProfile | None = load_profile(corrections.aircraft)
         else:
             profile = briefing.aircraft if briefing and briefing.speeds_known else profile_for(origin.aircraft)
-        interruptions, upsets, calls = (
-            [x for x in flight.labels if x.name == name] for name in (INTERRUPTION, UPSET, EXERCISE)
+        interruptions, upsets, calls, handovers = (
+            [x for x in flight.labels if x.name == name] for name in (INTERRUPTION, UPSET, EXERCISE, INSTRUCTOR)
         )
         return cls(
             flight.streams,
             interruptions,
             upsets,
             calls,
+            [*((x.start_s, x.end_s) for x in handovers), *corrections.instructor_flew_s],
+            STANDARDS[standard or corrections.standard or (briefing.standard if briefing else "private")],
             origin.simulated,
             origin.source,
             origin.aircraft,

@@ -7,17 +7,20 @@ from pathlib import Path
 
 from assessors.assessment import Assessment
 from assessors.base import Evidence
+from assessors.maneuvers.references import own_files
 from assessors.models import shelf
 from assessors.models.card import CARD_FILE
 from assessors.pipeline import run_assessors
 from recordings.files import home, replace_text
 from recordings.flight import Flight
+from scenarios.runway_table import own_table_stamp
 
 RESULTS_FILE = "results.cache"
 
 
-def assess(flight: Flight) -> Assessment:
-    evidence = Evidence.of(flight)
+def assess(flight: Flight, standard: str | None = None) -> Assessment:
+    """`standard` is for this once, in place of the flight's own."""
+    evidence = Evidence.of(flight, standard)
     if flight.folder is None or flight.folder.resolve().parent != (home() / "flights").resolve():
         return run_assessors(flight.manifest, evidence)
     path, key = flight.folder / RESULTS_FILE, _key(flight, evidence)
@@ -33,7 +36,16 @@ def assess(flight: Flight) -> Assessment:
 
 
 def _key(flight: Flight, evidence: Evidence) -> str:
-    parts = (_code_digest(), flight.manifest, evidence.corrections, evidence.profile, _models())
+    parts = (
+        _code_digest(),
+        flight.manifest,
+        evidence.corrections,
+        evidence.standard.name,
+        evidence.profile,
+        own_table_stamp(),
+        _models(),
+        [path.read_bytes() for path in own_files()],
+    )
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

@@ -6,11 +6,18 @@ from collections.abc import Iterable, Sequence
 from assessors.assessment import Assessment
 from assessors.base import Assessor, Evidence, NotApplicableError
 from assessors.flying.assessor import FLYING
+from assessors.maneuvers.assessor import MANEUVERS
+from assessors.maneuvers.results import Recognised
 from assessors.results import Finding, Result, Status
+from assessors.stick.assessor import STICK
 from recordings.errors import DownwindError
 from recordings.manifest import Manifest
 
-ASSESSORS = (FLYING,)
+ASSESSORS = (
+    FLYING,
+    MANEUVERS,
+    STICK,
+)
 
 
 def run_assessors(manifest: Manifest, evidence: Evidence, assessors: Sequence[Assessor] = ASSESSORS) -> Assessment:
@@ -26,7 +33,8 @@ def run_assessors(manifest: Manifest, evidence: Evidence, assessors: Sequence[As
         except Exception as error:
             reason = str(error) if isinstance(error, DownwindError) else f"A fault in Downwind: {error!r}"
             statuses[assessor.name] = Status(status="failed", reason=reason)
-    findings = ranked(finding for result in results.values() for finding in result.findings)
+    figures = next((result for result in results.values() if isinstance(result, Recognised)), Recognised())
+    findings = ranked(x for result in results.values() for x in result.findings if not figures.excuses(x))
     return Assessment.model_validate(
         {"flight": manifest.summary(), "assessors": statuses, "findings": findings, **results}
     )

@@ -54,7 +54,8 @@ def main() -> None:
             seconds, output = best_s("-m", "downwind", *fly)
             flown_s = json.loads(output)["flight"]["duration_s"]
             print(
-                f"{seconds:6.2f} s  fly, record and assess a {flown_s:.0f} s {aircraft} circuit: {flown_s / seconds:.0f} times real time"
+                f"{seconds:6.2f} s  fly, record and assess a {flown_s:.0f} s {aircraft} circuit: "
+                f"{flown_s / seconds:.0f} times real time"
             )
         print(f"{best_s('-c', CORE_IMPORTS)[0]:6.2f} s  Python importing the libraries that `assess` needs")
         for command in (["--help"], ["flights"], ["assess", "last"]):

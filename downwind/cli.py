@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from downwind.commands import catalogue, data, doctor, flying, logbook, models, results, sensors, study
+from downwind.commands import catalogue, data, doctor, flying, logbook, models, references, results, sensors, study
 from downwind.commands.shared import has_terminal, note
 from recordings.errors import DownwindError
 from recordings.recovery import recover_interrupted
@@ -35,9 +35,11 @@ for other in (
     catalogue.lessons,
     catalogue.aircraft,
     catalogue.plans,
+    catalogue.runways,
 ):
     app.command()(other)
 app.add_typer(sensors.app, name="sensor")
+app.add_typer(references.app, name="reference")
 
 
 @app.callback(invoke_without_command=True)

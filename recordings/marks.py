@@ -13,6 +13,8 @@ INTERRUPTION = "interruption"
 UPSET = "upset"
 # The label from the call for an airwork exercise to its end.
 EXERCISE = "exercise"
+# The label on stretches that the instructor flew.
+INSTRUCTOR = "instructor"
 
 
 @dataclass(frozen=True)

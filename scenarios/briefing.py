@@ -7,9 +7,10 @@ from scenarios.aircraft import AircraftProfile
 from scenarios.files import Section
 from scenarios.legs import Direction, Leg
 from scenarios.runway import Runway
+from scenarios.standards import StandardName
 from scenarios.weather import Weather
 
-Task: TypeAlias = Literal["circuit", "ils", "airwork", "rest", "free"]
+Task: TypeAlias = Literal["circuit", "ils", "airwork", "aerobatics", "rest", "free"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Briefing(Section):
     ils_distance_nm: float
     decision_height_ft: float
     first_leg: Leg
+    aerobatics_height_ft: float | None = None
+    standard: StandardName = "private"
     speeds_known: bool = True  # False where they are estimated, to start the lesson, and are not graded
 
     def figures(self) -> list[str]:
@@ -52,6 +55,8 @@ class Briefing(Section):
                 f"and land at {self.approach_kt:.0f} kt."
             ),
             "airwork": f"Cruise at {speeds.cruise_kt:.0f} kt.",
+            "aerobatics": f"Stay near {field_ft + (self.aerobatics_height_ft or 0):.0f} ft on the altimeter."
+            + (" No inverted figure is called: the profile has no [aerobatics]." * (not self.aircraft.aerobatics)),
         }
         return [] if self.task == "rest" else [f"Weather: {self.weather.describe()}.", targets.get(self.task, "")]
 

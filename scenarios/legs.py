@@ -22,6 +22,7 @@ class Leg(StrEnum):
 # Each is a quarter turn on from the one before, and begins half-way through that turn.
 CIRCUIT = (Leg.DEPARTURE, Leg.CROSSWIND, Leg.DOWNWIND, Leg.BASE, Leg.FINAL)
 TURN_DEG = 90
+SCREEN_HEIGHT_FT = 50  # where a take-off ends and a landing begins
 
 
 def turn_sign(direction: Direction) -> int:

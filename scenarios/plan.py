@@ -35,7 +35,7 @@ class Participant(Section):
     id: str = Field(min_length=1, max_length=MAX_PILOT_LENGTH - len(VIRTUAL_PREFIX))
     flight_hours: float | None = Field(None, ge=0, le=60000)
     simulator_hours: float | None = Field(None, ge=0, le=60000)
-    virtual: Word[Literal["novice", "average", "expert"]] | None = None
+    virtual: Word[Literal["novice", "student", "average", "expert"]] | None = None
 
 
 class Block(Section):

@@ -24,7 +24,6 @@ TALKING_TOPICS = (
 )
 
 Exercise: TypeAlias = Literal["steep-turn-left", "steep-turn-right", "slow-flight"]
-STEEP_TURN_BANK_DEG = 45
 SLOW_FLIGHT_OVER_STALL = 1.25
 
 
@@ -51,3 +50,8 @@ class AirworkSettings(Section):
 
 class RestSettings(Section):
     minutes: float = Field(5, gt=0, le=60)
+
+
+def slow_flight_kt(stall_kt: float) -> int:
+    """The speed that a lesson calls for."""
+    return round(SLOW_FLIGHT_OVER_STALL * stall_kt)

@@ -13,8 +13,10 @@ from scenarios.events import ScriptedEvent, WeatherChange
 from scenarios.files import Ident, Section, Word, locate, read_toml
 from scenarios.glide_path import DECISION_HEIGHT_FT
 from scenarios.legs import CIRCUIT, Direction, Leg
+from scenarios.maneuvers import AerobaticsSettings
 from scenarios.protocols import AirworkSettings, AttentionProtocol, CognitionProtocol, RestSettings
 from scenarios.runway import Runway
+from scenarios.standards import StandardName
 from scenarios.weather import Weather, level_weather, made_visual
 
 FOLDER = "lessons"
@@ -22,12 +24,14 @@ LEGS_OF_TASK = {
     "circuit": (Leg.TAKE_OFF, *CIRCUIT, Leg.LANDING, Leg.GO_AROUND),
     "ils": (Leg.FINAL, Leg.LANDING, Leg.GO_AROUND),
     "airwork": (Leg.AIRWORK,),
+    "aerobatics": (Leg.AIRWORK,),
     "free": (Leg.AIRWORK, Leg.LANDING),
     "rest": (Leg.PARKED,),
 }
 # The shares of a timed circuit's whole length.
 SPACING_SHARE, FINAL_SHARE, UPWIND_SHARE = 0.1, 0.2, 0.2
 LOWEST_PROTOCOL_CIRCUIT_FT = 1000
+AEROBATIC_HEADROOM_FT = 7000
 
 Level = Annotated[int, Field(ge=1, le=4)]
 
@@ -63,6 +67,7 @@ class Scenario(Section):
     briefing: str = Field("", max_length=2000)
     task: Word[Task]
     level: Level = 1
+    standard: Word[StandardName] = "private"
     aircraft: str | None = None
     airport: Ident = "KBED"
     runway: Ident | None = None
@@ -70,6 +75,7 @@ class Scenario(Section):
     circuit: CircuitSettings = CircuitSettings()
     ils: IlsSettings = IlsSettings()
     airwork: AirworkSettings = AirworkSettings()
+    aerobatics: AerobaticsSettings = AerobaticsSettings()
     rest: RestSettings = RestSettings()
     attention: AttentionProtocol | None = None
     cognition: CognitionProtocol | None = None
@@ -77,7 +83,7 @@ class Scenario(Section):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        needs = {"circuit": "circuit", "ils": "ils", "airwork": "airwork", "rest": "rest"}
+        needs = {"circuit": "circuit", "ils": "ils", "airwork": "airwork", "aerobatics": "aerobatics", "rest": "rest"}
         for table, task in (needs | {"attention": "circuit", "cognition": "circuit"}).items():
             if table in self.model_fields_set and task != self.task:
                 raise ValueError(f"[{table}] has no effect with task = '{self.task}'. Remove it, or change the task")
@@ -108,6 +114,7 @@ class Scenario(Section):
         usual_min += self.rest.minutes * (self.task == "rest") + 4 * len(self.airwork.exercises) * (
             self.task == "airwork"
         )
+        usual_min += 5 * len(self.aerobatics.figures) * (self.task == "aerobatics")
         return 60 * (self.time_limit_min or usual_min)
 
     def weather(self, level: int, aircraft: AircraftProfile, runway: Runway) -> Weather:
@@ -117,6 +124,8 @@ class Scenario(Section):
         top_ft = (
             self.airwork.height_ft if self.task == "airwork" else self.circuit.sized_for(aircraft, runway).height_ft
         )
+        if self.task == "aerobatics":
+            top_ft = self.aerobatics.height_ft + AEROBATIC_HEADROOM_FT
         return made_visual(weather, runway.course_deg, top_ft, aircraft.wind_limits)
 
     def changed_weather(self, now: Weather, change: WeatherChange, briefing: Briefing) -> Weather:
@@ -145,7 +154,9 @@ class Scenario(Section):
             circuit=self.circuit.sized_for(aircraft, runway),
             ils_distance_nm=self.ils.distance_nm,
             decision_height_ft=self.ils.decision_height_ft,
+            standard=self.standard,
             first_leg=LEGS_OF_TASK[self.task][0],
+            aerobatics_height_ft=self.aerobatics.height_ft if self.task == "aerobatics" else None,
         )
 
 

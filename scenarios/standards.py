@@ -1,9 +1,11 @@
 """The tolerances that flying is graded against, each with its source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
+from typing import Literal, TypeAlias
 
 PRIVATE = "FAA-S-ACS-6C"
+COMMERCIAL = "FAA-S-ACS-7B"
 INSTRUMENT = "FAA-S-ACS-8C"
 STABILISED = "Flight Safety Foundation ALAR 7.1"
 NGAFID = "NGAFID"
@@ -23,23 +25,67 @@ class Tolerance:
     source: str
 
 
-CLIMB_SPEED = Tolerance(5, 10, "kt", PRIVATE)
+StandardName: TypeAlias = Literal["private", "commercial"]
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What differs from one certificate to another."""
+
+    name: StandardName
+    source: str
+    climb_speed: Tolerance
+    approach_speed: Tolerance
+    touchdown_point: Tolerance
+    steep_turn_deg: float
+    slow_flight_altitude: Tolerance
+    slow_flight_speed: Tolerance
+
+    def cited(self, tolerance: Tolerance) -> Tolerance:
+        """One that both standards have, under this one's name."""
+        return replace(tolerance, source=self.source)
+
+
+STANDARDS: dict[str, Standard] = {
+    "private": Standard(
+        "private",
+        PRIVATE,
+        climb_speed=Tolerance(5, 10, "kt", PRIVATE),
+        approach_speed=Tolerance(5, 10, "kt", PRIVATE),
+        touchdown_point=Tolerance(0, 400, "ft", PRIVATE),
+        steep_turn_deg=45,
+        slow_flight_altitude=Tolerance(100, 100, "ft", PRIVATE),
+        slow_flight_speed=Tolerance(0, 10, "kt", PRIVATE),
+    ),
+    "commercial": Standard(
+        "commercial",
+        COMMERCIAL,
+        climb_speed=Tolerance(5, 5, "kt", COMMERCIAL),
+        approach_speed=Tolerance(5, 5, "kt", COMMERCIAL),
+        touchdown_point=Tolerance(0, 200, "ft", COMMERCIAL),
+        steep_turn_deg=50,
+        slow_flight_altitude=Tolerance(50, 50, "ft", COMMERCIAL),
+        slow_flight_speed=Tolerance(0, 5, "kt", COMMERCIAL),
+    ),
+}
+
 CIRCUIT_HEIGHT = Tolerance(100, 100, "ft", PRIVATE)
 CIRCUIT_SPEED = Tolerance(10, 10, "kt", PRIVATE)
-APPROACH_SPEED = Tolerance(5, 10, "kt", PRIVATE)
-TOUCHDOWN_POINT = Tolerance(0, 400, "ft", PRIVATE)
-
-AIRWORK_ALTITUDE = Tolerance(100, 100, "ft", PRIVATE)
 AIRWORK_HEADING = Tolerance(10, 10, "°", PRIVATE)
+STEEP_TURN_ALTITUDE = Tolerance(100, 100, "ft", PRIVATE)
 STEEP_TURN_BANK = Tolerance(5, 5, "°", PRIVATE)
 STEEP_TURN_SPEED = Tolerance(10, 10, "kt", PRIVATE)
 ROLL_OUT = Tolerance(10, 10, "°", PRIVATE)
-SLOW_FLIGHT_SPEED = Tolerance(0, 10, "kt", PRIVATE)
+TURNING_STALL_BANK = Tolerance(30, 30, "°", PRIVATE)  # a set bank of up to 20°, held within 10°
+STALL_FLOOR_FT = 1500
 
 ILS_NEEDLE = Tolerance(0.75, 0.75, "of full scale", INSTRUMENT)
 ILS_SPEED = Tolerance(10, 10, "kt", INSTRUMENT)
 
 SINK_ON_FINAL = Tolerance(inf, 1000, "ft/min", STABILISED)
+# The briefing note allows nothing below the reference speed. We allow what the certificate standards do.
+STABILISED_SPEED = Tolerance(5, 20, "kt", STABILISED)
+ONE_DOT_FSD = 0.5  # on a display with two dots a side
 VISUAL_GATE_FT = 500
 INSTRUMENT_GATE_FT = 1000
 WINGS_LEVEL_BY_FT = 300
@@ -48,6 +94,7 @@ WINGS_LEVEL_BY_FT = 300
 STEADY_SPEED = Tolerance(10, 10, "kt", OURS)
 GLIDE_SPEED = Tolerance(10, 10, "kt", OURS)
 SHEAR_RESPONSE = Tolerance(inf, 5, "s", OURS)
+STALL_MARGIN = 1.15  # times the stall speed with flap, in the circuit
 CIRCUIT_BANK = Tolerance(35, 35, "°", OURS)
 BANK_ON_SHORT_FINAL = Tolerance(15, 15, "°", OURS)
 VISUAL_PATH_DEG = (2.0, 8.0)

@@ -19,6 +19,7 @@ from recordings.kinds import AIRCRAFT
 from recordings.units import clock_text
 from tui import wording
 from tui.ground_track import GroundTrack
+from tui.landings import approach_lines
 from tui.traces import Trace
 from workflows.debrief import Debrief
 
@@ -37,6 +38,7 @@ class DebriefScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f", "tab('findings')", "Findings", tooltip="What to work on, the worst first"),
         Binding("s", "tab('standard')", "Standard", tooltip="Every element that was checked"),
+        Binding("l", "tab('landings')", "Landings", tooltip="Each approach's gates, touchdown and stick activity"),
         Binding("i", "tab('flight')", "Flight", tooltip="Landings, targets, and what was not measured"),
         Binding("z", "zoom", "Zoom", tooltip="Switch between the whole flight and the chosen moment"),
         Binding("p", "next_plot", "Plot", tooltip="Show the next plot"),
@@ -54,7 +56,7 @@ class DebriefScreen(Screen[None]):
         OptionList > .option-list--option-highlighted, OptionList:focus > .option-list--option-highlighted {
             background: $primary 25%; color: $foreground; text-style: none;
         }
-        #flight, .empty { padding: 0 1; }
+        #flight, #landings, .empty { padding: 0 1; }
         .plot { height: 1fr; width: 1fr; border: round $panel-lighten-2; border-title-color: $foreground;
                 border-subtitle-color: $text-muted; }
         &.-narrow .plot { display: none; }
@@ -89,6 +91,8 @@ class DebriefScreen(Screen[None]):
                         yield Static(self._about(), classes="empty")
                 with TabPane("Standard", id="standard-tab"):
                     yield OptionList(*map(_check_row, self._flying.checks), id="standard")
+                with TabPane("Landings", id="landings-tab"), VerticalScroll(id="landings"):
+                    yield Static(self._landings())
                 with TabPane("Flight", id="flight-tab"), VerticalScroll(id="flight"):
                     yield Static(self._about())
             yield Vertical(*self._plots(), id="plots")
@@ -106,7 +110,13 @@ class DebriefScreen(Screen[None]):
 
     def _about(self) -> Content:
         parts = wording.sections(self._debrief.assessment) | {"Id": [self._debrief.flight.id]}
+        parts.pop("The last approach", None)
         return Content("\n\n").join(Content.assemble((title, "bold"), "\n", "\n".join(x)) for title, x in parts.items())
+
+    def _landings(self) -> Content:
+        each = (approach_lines(self._debrief.assessment, approach) for approach in self._flying.approaches)
+        blocks = [Content.assemble((first, "bold"), *(f"\n{line.strip()}" for line in rest)) for first, *rest in each]
+        return Content("\n\n").join(blocks) if blocks else Content("The flight has no approach to a runway.")
 
     def _plots(self) -> list[Widget]:
         try:

@@ -46,7 +46,8 @@ def scores_text(scores: Scores, source: TrainedOn) -> str:
 def card_text(model: Model) -> str:
     card = model.card
     flights = sum(map(len, card.flights.values()))
-    made = f"Made {card.made_at[:10]} from {flights} flights by {len(card.flights)} pilots, in {len(card.folds)} folds, seed {card.seed}."
+    made = f"Made {card.made_at[:10]} from {flights} flights by {len(card.flights)} pilots"
+    made += f", in {len(card.folds)} folds, with seed {card.seed}."
     return f"{card.assessor}: {model.folder}\n{made}\n{card.verdict}\n\n{scores_text(card.scores, card.trained_on)}"
 
 

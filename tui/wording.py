@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from recordings.units import clock_text
+from tui.landings import approach_lines
 
 if TYPE_CHECKING:
     from assessors.assessment import Assessment
@@ -48,7 +49,7 @@ def grade_line(assessment: "Assessment") -> str:
         return f"Not graded: {'nothing could be measured' if found else 'no take-off or approach was found'}."
     outside = len({check.element for check in flying.checks if check.verdict == "outside"})
     verdict = f"{outside} element{'s' * (outside != 1)} outside limits" if outside else "no element outside limits"
-    return f"Grade {flying.grade:.0f} of 100, covering {flying.coverage:.0%} of the standard; {verdict}."
+    return f"Grade {flying.grade:.0f}, covering {flying.coverage:.0%} of the {flying.standard} standard; {verdict}."
 
 
 def movements(assessment: "Assessment") -> list[str]:
@@ -103,18 +104,32 @@ def targets(assessment: "Assessment") -> list[str]:
         return []
     lines = [f"{target.text[0].upper()}{target.text[1:]}." for target in flying.targets]
     if any(target.basis.startswith("assumed") for target in flying.targets) or any(
-        "no profile" in c.detail for c in flying.checks
+        "no target known" in c.detail for c in flying.checks
     ):
         lines.append("To set the aircraft or a target, see `downwind correct --help`.")
     return lines
 
 
+def figures(assessment: "Assessment") -> list[str]:
+    """Each manoeuvre that was compared with references, or is of a kind that would be."""
+    lines = []
+    for each in assessment.qualities:
+        outcome = f"not scored. {each.reason}"
+        if each.score is not None:
+            furthest = ", ".join(deviation.text for deviation in each.deviations[:2])
+            outcome = f"{int(each.score)} {each.against}" + (f"; at most {furthest}." if furthest else ".")
+        lines.append(f"{clock_text(each.start_s)} {each.name}: {outcome}")
+    return lines
+
+
 def sections(assessment: "Assessment") -> dict[str, list[str]]:
     """What follows the findings, without the parts that have nothing in them."""
-    well = went_well(assessment)[:4]
+    well, approaches = went_well(assessment)[:4], assessment.flying.approaches if assessment.flying else ()
     parts = {
         "Went well": [f"{', '.join(well).capitalize()}."] if well else [],
         "Take-offs and landings": movements(assessment),
+        "The last approach": approach_lines(assessment, approaches[-1]) if approaches else [],
+        "Manoeuvres, scored from 60 to 100": figures(assessment),
         "Targets": targets(assessment),
         "Not measured": not_measured(assessment),
         "Notes": notes(assessment),

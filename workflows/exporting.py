@@ -11,13 +11,14 @@ from recordings.exporters.bids import write_bids
 from recordings.exporters.bundle import write_bundle
 from recordings.exporters.cogpilot import write_cogpilot
 from recordings.exporters.output import whole
+from recordings.exporters.tacview import write_acmi
 from recordings.exporters.windows import Windows, write_windows
 from recordings.files import home
 from recordings.manifest import MANIFEST_FILE, Manifest, read_manifest
 
 __all__ = ["Exported", "Windows", "choose", "export"]
 
-FORMAT_BY_SUFFIX = {".downwind": "bundle", ".zip": "bundle", ".npz": "windows"}
+FORMAT_BY_SUFFIX = {".downwind": "bundle", ".zip": "bundle", ".npz": "windows", ".acmi": "acmi"}
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ def export(folders: Sequence[Path], target: Path, format_name: str | None, windo
     writers: dict[str, Callable[[Sequence[Path], Path], list[str]]] = {
         "bundle": write_bundle,
         "bids": write_bids,
+        "acmi": write_acmi,
         "csv": write_cogpilot,
         "windows": partial(write_windows, wanted=windows),
     }

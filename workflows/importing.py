@@ -44,11 +44,14 @@ def options_from(
     mapping: Path | None = None,
     units: Sequence[str] = (),
     names: str | None = None,
+    aircraft_object: str | None = None,
 ) -> Options:
     """Checked before any file is read."""
     if timezone is not None:
         zone_named(timezone)
-    options = Options(checked_pilot(pilot), day_first, timezone, None, dict(map(_kind_and_unit, units)), names)
+    options = Options(
+        checked_pilot(pilot), day_first, timezone, None, dict(map(_kind_and_unit, units)), names, aircraft_object
+    )
     if mapping is None:
         return options
     from workflows.mapping import read_mapping

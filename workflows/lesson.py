@@ -29,6 +29,10 @@ READY = "Press a joystick button or any key to begin."
 DEMO = LessonRequest("circuit", level=2, pilot="demo", virtual="novice", seed=2)
 
 
+class NotBegunError(DownwindError):
+    pass
+
+
 @dataclass(frozen=True)
 class Flown:
     flight: Flight
@@ -86,7 +90,7 @@ def _brief(lesson: Lesson, simulator: Simulator, desk: Desk) -> Briefing:
     for note in lesson.notes:
         desk.tell(note)
     loaded = simulator.aircraft()
-    profile = known = lesson.profile or profile_for(loaded.type_code) or profile_for(loaded.name)
+    profile = known = lesson.profile or profile_for(loaded.type_code, loaded.name)
     if profile is None:
         name = loaded.name or loaded.type_code or "aircraft"
         advice = "Write a profile (`downwind aircraft c172` prints one to start from), or name one with --aircraft."
@@ -142,7 +146,7 @@ def _wait_until_ready(simulator: Simulator, desk: Desk) -> None:
     while not desk.pressed():
         frame = simulator.next_frame()
         if desk.stop.is_set():
-            raise DownwindError("Stopped before the lesson began. Nothing was recorded.")
+            raise NotBegunError("Stopped before the lesson began, so it was not recorded.")
         if frame.buttons or (was_paused and frame.state):
             break
         was_paused |= frame.interruption == Interruption.PAUSED

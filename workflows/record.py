@@ -45,7 +45,7 @@ def record(host: str | None, pilot: str | None, desk: Desk, clock: Clock | None 
 def _record_one(simulator: Simulator, frame: Frame, pilot: str | None, desk: Desk) -> tuple[Flight, Frame]:
     """Returns the first frame that is not part of it, too."""
     loaded = simulator.aircraft()
-    profile = profile_for(loaded.type_code) or profile_for(loaded.name)
+    profile = profile_for(loaded.type_code, loaded.name)
     started_at = datetime.now(UTC).isoformat(timespec="milliseconds")
     origin = Origin(pilot, simulator.name, started_at, profile.name if profile else loaded.name or loaded.type_code)
     with Take(origin, patient=False) as take:

@@ -5,7 +5,7 @@ import numpy as np
 from assessors.base import Evidence
 from assessors.flying import elements
 from assessors.flying.bands import Band, amount, within
-from assessors.flying.legs import SCREEN_HEIGHT_FT, Arrival
+from assessors.flying.legs import Arrival
 from assessors.flying.runway_checks import runway_error_ft
 from assessors.flying.scorecard import FAILED_GRADE, Scorecard, times_of
 from assessors.flying.targets import hold_speed, speed_target
@@ -15,7 +15,7 @@ from assessors.series import after_last, first, median
 from recordings.units import FT_PER_NM
 from scenarios import standards
 from scenarios.glide_path import DECISION_HEIGHT_FT, GLIDE_PATH_DEG, path_height_ft
-from scenarios.legs import Leg
+from scenarios.legs import SCREEN_HEIGHT_FT, Leg
 
 ROLLED_OUT_DEG = 15
 GO_AROUND_BEGINS_S = 6  # before its lowest point
@@ -31,7 +31,7 @@ FLARE_DISTANCE_FT = 400
 
 def instrument_part(evidence: Evidence, visit: Visit, arrival: Arrival) -> slice | None:
     """Down to decision height. Needles that merely happen to be alive do not make an instrument approach."""
-    track, final = visit.track, _flown_part(visit, arrival)
+    track, final = visit.track, flown_part(visit, arrival)
     briefing = evidence.briefing
     decision_ft = briefing.decision_height_ft if briefing else DECISION_HEIGHT_FT
     stop = after_last(visit.height_ft > decision_ft, final.start, final.stop)
@@ -43,7 +43,7 @@ def instrument_part(evidence: Evidence, visit: Visit, arrival: Arrival) -> slice
     return slice(start, stop) if far_out and median(needles[start:stop]) < 0.9 else None
 
 
-def _flown_part(visit: Visit, arrival: Arrival) -> slice:
+def flown_part(visit: Visit, arrival: Arrival) -> slice:
     """The final, without the flare or the start of a go-around."""
     final = arrival.legs[Leg.FINAL]
     stop = visit.track.index_at(visit.index, -GO_AROUND_BEGINS_S) if visit.outcome == "go-around" else final.stop
@@ -79,7 +79,7 @@ def grade_instrument_approach(
         # With no briefing, any speed from the landing's to the procedure's may have been the plan.
         target, up_to_kt = slowest, max(slowest.value, target.value) if target else None
     hold_speed(card, elements.ILS_SPEED, Leg.FINAL, track, window, target, standards.ILS_SPEED, up_to_kt)
-    _hold_sink(card, visit, _below(visit, _flown_part(visit, arrival), standards.INSTRUMENT_GATE_FT))
+    _hold_sink(card, visit, _below(visit, flown_part(visit, arrival), standards.INSTRUMENT_GATE_FT))
     if evidence.briefing:
         _check_decision(card, visit, evidence.briefing.decision_height_ft, window.stop)
 
@@ -105,25 +105,31 @@ def _check_decision(card: Scorecard, visit: Visit, decision_ft: float, reached: 
 
 
 def grade_visual_approach(card: Scorecard, evidence: Evidence, visit: Visit, arrival: Arrival) -> None:
-    track, final = visit.track, _flown_part(visit, arrival)
+    track, final = visit.track, flown_part(visit, arrival)
     _hold_sink(card, visit, _below(visit, final, standards.VISUAL_GATE_FT))
     lined_up = slice(first(np.abs(visit.off_course_deg) < ROLLED_OUT_DEG, final.start, final.stop), final.stop)
     gated = _below(visit, lined_up, standards.VISUAL_GATE_FT)
     target = speed_target(evidence, "approach_kt")
-    hold_speed(card, elements.APPROACH_SPEED, Leg.FINAL, track, gated, target, standards.APPROACH_SPEED)
+    hold_speed(card, elements.APPROACH_SPEED, Leg.FINAL, track, gated, target, evidence.standard.approach_speed)
     _hold_path(card, evidence, visit, gated)
 
     low = _below(visit, final, standards.WINGS_LEVEL_BY_FT)
     band = within(standards.BANK_ON_SHORT_FINAL, ("{} of left bank below 300 ft", "{} of right bank below 300 ft"), 3)
     card.hold(elements.WINGS_LEVEL, Leg.FINAL, track, low, track["roll_deg"][low], band, error=1, needs="bank angle")
 
+    if not visit.surveyed:
+        return card.unmeasured(
+            elements.FINAL_CENTRELINE, Leg.FINAL, times_of(track, low), "The runway's ends are not in the table."
+        )
     # As an angle from the far end, like a localizer, so that the allowance narrows toward the runway.
     along_ft, right_ft = (offsets[low] for offsets in visit.offsets_ft)
     range_ft = np.maximum(FT_PER_NM - along_ft, FT_PER_NM / 2)
     band = within(standards.FINAL_CENTRELINE, ("{} left of the centreline", "{} right of the centreline"))
     error_deg = np.degrees(runway_error_ft(evidence) / range_ft)
     angle_deg = np.degrees(np.arctan2(right_ft, range_ft))
-    card.hold(elements.FINAL_CENTRELINE, Leg.FINAL, track, low, angle_deg, band, error=error_deg, needs="position")
+    return card.hold(
+        elements.FINAL_CENTRELINE, Leg.FINAL, track, low, angle_deg, band, error=error_deg, needs="position"
+    )
 
 
 def _below(visit: Visit, window: slice, gate_ft: float) -> slice:

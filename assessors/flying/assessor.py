@@ -1,74 +1,84 @@
 """The flying assessor: from the aircraft stream to a timeline, a grade and findings."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from assessors.base import Assessor, Evidence, NotApplicableError
 from assessors.flying import approach, circuit
-from assessors.flying.airwork import grade_airwork
-from assessors.flying.elements import EXPECTED
-from assessors.flying.results import Flying, Landing, Maneuver, TakeOff
+from assessors.flying.airwork import Span, grade_airwork
+from assessors.flying.gates import report_approach
+from assessors.flying.ground import TAXI_KT, ground_runs
+from assessors.flying.lesson_checks import check_lesson
+from assessors.flying.results import Check, Flying, Maneuver, TakeOff
 from assessors.flying.runway_checks import grade_landing
-from assessors.flying.safety import check_safety
+from assessors.flying.safety import check_safety, check_stall_margin, is_light
 from assessors.flying.scorecard import Scorecard, mean_score
 from assessors.flying.targets import circuit_height
 from assessors.flying.timeline import Approach, timeline
+from assessors.flying.touchdown import describe_landing
 from assessors.flying.track import Track, tracks_of
 from assessors.flying.upsets import grade_glides, grade_shear_response
 from assessors.flying.visits import Visit, visits_of
 from assessors.results import Result
 from assessors.series import median
 from recordings.kinds import AIRCRAFT
+from recordings.streams import Flags
 from recordings.units import clock_text
 from scenarios.legs import Leg
 from scenarios.runway import Runway
 
 
-def assess_flying(evidence: Evidence, _: Mapping[str, Result]) -> Flying:
+def assess_flying(evidence: Evidence, _earlier: Mapping[str, Result]) -> Flying:
     if evidence.briefing and evidence.briefing.task == "rest":
         raise NotApplicableError("This is a rest baseline, with no flying in it.")
-    tracks = tracks_of(evidence.streams[AIRCRAFT], evidence.interruptions, evidence.upsets)
+    tracks = tracks_of(evidence)
     if not tracks:
         raise NotApplicableError("The flight data has no stretch of moving position and altitude to follow.")
     card = Scorecard()
     visits: list[Visit] = []
-    legs: list[tuple[str, float, float]] = []
+    legs: list[Span] = []
     remarks = []
     approaches: list[Approach] = []
+    light = True
     for track in tracks:
-        here = visits_of(track, evidence.briefing.runway if evidence.briefing else None)
+        on_ground, airborne, stalling = ground_runs(track), np.ones(len(track), bool), np.zeros(len(track), bool)
+        for run in on_ground:
+            airborne[run.start : run.stop] = False
+        here = visits_of(track, on_ground, evidence.briefing)
         found, spans = timeline(evidence, here)
-        legs += sorted([*spans, *grade_airwork(card, evidence, track, spans)], key=lambda span: span[1])
+        exercises = grade_airwork(card, evidence, track, airborne, spans)
+        for _, start_s, end_s in (span for span in exercises if span[0] == "stall"):
+            stalling[slice(*np.searchsorted(track.time_s, (start_s, end_s)))] = True
         grade_glides(card, evidence, track)
+        light = is_light(evidence, track, airborne)
+        check_safety(card, track, here, stalling, light=light)
+        legs += sorted([*spans, *exercises], key=lambda span: span[1])
         approaches += found
         visits += here
-        check_safety(card, track, here)
-        remarks += _remarks(evidence, track, here)
+        remarks += _remarks(evidence, track, airborne)
 
     for visit in visits:
         if visit.outcome == "take-off":
             circuit.grade_take_off(card, evidence, visit)
-    _grade_approaches(card, evidence, approaches)
-    _add_what_was_not_flown(card, evidence, legs, float(tracks[-1].time_s[-1]))
+    _grade_approaches(card, evidence, approaches, light=light)
+    check_lesson(card, evidence, tracks, legs)
+    landings = tuple(describe_landing(card, visit) for visit in visits if visit.landed)
+    reports = tuple(report_approach(card, evidence, each) for each in approaches)
 
     checks = sorted(card.checks, key=lambda check: check.start_s)
-    maneuvers = (
-        Maneuver(
-            name=leg,
-            start_s=start_s,
-            end_s=end_s,
-            score=mean_score([c for c in checks if c.phase == leg and start_s <= c.start_s < end_s]),
-        )
-        for leg, start_s, end_s in legs
-    )
     return Flying(
         findings=card.worth_saying(),
+        standard=evidence.standard.name,
         grade=card.grade(),
         coverage=card.coverage(),
-        takeoffs=tuple(TakeOff.model_validate(_where(visit)) for visit in visits if visit.outcome == "take-off"),
-        landings=tuple(Landing.model_validate(_where(v) | {"kind": v.outcome}) for v in visits if v.landed),
-        maneuvers=tuple(maneuvers),
+        takeoffs=tuple(_take_off(visit) for visit in visits if visit.outcome == "take-off"),
+        landings=landings,
+        approaches=reports,
+        maneuvers=tuple(_maneuver(leg, checks) for leg in legs),
         checks=tuple(checks),
         targets=tuple(card.targets),
         remarks=tuple(remarks),
@@ -76,7 +86,17 @@ def assess_flying(evidence: Evidence, _: Mapping[str, Result]) -> Flying:
     )
 
 
-def _grade_approaches(card: Scorecard, evidence: Evidence, approaches: list[Approach]) -> None:
+def _maneuver(span: Span, checks: list[Check]) -> Maneuver:
+    name, start_s, end_s = span
+    during = checks[bisect_left(checks, start_s, key=_start) : bisect_left(checks, end_s, key=_start)]
+    return Maneuver(name=name, start_s=start_s, end_s=end_s, score=mean_score([x for x in during if x.phase == name]))
+
+
+def _start(check: Check) -> float:
+    return check.start_s
+
+
+def _grade_approaches(card: Scorecard, evidence: Evidence, approaches: list[Approach], *, light: bool) -> None:
     flown_ft = defaultdict(list)
     for each in approaches:
         if downwind := each.arrival.legs.get(Leg.DOWNWIND):
@@ -89,7 +109,8 @@ def _grade_approaches(card: Scorecard, evidence: Evidence, approaches: list[Appr
         if downwind := arrival.legs.get(Leg.DOWNWIND):
             height = circuit_height(evidence, flown_ft[visit.runway.airport])
             circuit.grade_downwind(card, evidence, visit, downwind, height)
-        if arrival.direction:
+        check_stall_margin(card, evidence, visit, slice(next(iter(arrival.legs.values())).start, visit.index))
+        if arrival.direction and light:
             circuit.grade_turns(card, evidence, visit, arrival, next(iter(arrival.legs.values())).start)
         if each.instrument:
             approach.grade_instrument_approach(card, evidence, visit, arrival, each.instrument)
@@ -100,42 +121,27 @@ def _grade_approaches(card: Scorecard, evidence: Evidence, approaches: list[Appr
             grade_landing(card, evidence, visit)
 
 
-def _add_what_was_not_flown(
-    card: Scorecard, evidence: Evidence, legs: list[tuple[str, float, float]], end_s: float
-) -> None:
-    """So that a lesson which was cut short can't pass for a whole one."""
-    for call in evidence.calls:
-        name = "slow flight" if call.value == "slow-flight" else "steep turn"
-        if not any(leg == name and start_s < call.end_s and stop_s > call.start_s for leg, start_s, stop_s in legs):
-            for element in EXPECTED[name]:
-                card.unmeasured(element, name, (call.start_s, call.end_s), "Nothing like the exercise was flown.")
-    if any(label.value == "engine failure" and label.end_s >= end_s - 1 for label in evidence.upsets):
-        return  # the failure took the place of the rest
-    checked = {check.element for check in card.checks}
-    for element in EXPECTED.get(evidence.briefing.task, ()) if evidence.briefing else ():
-        if element.name not in checked:
-            card.unmeasured(element, "lesson", (end_s, end_s), "This part of the lesson was not flown.")
-
-
-def _remarks(evidence: Evidence, track: Track, visits: list[Visit]) -> list[str]:
-    flying = track.ground_speed_kt > 40
+def _remarks(evidence: Evidence, track: Track, airborne: Flags) -> list[str]:
+    flying = airborne & (track.flying_speed_kt > TAXI_KT)
     start, end = (clock_text(time_s) for time_s in track.time_s[[0, -1]])
     remarks = []
-    if flying[0] and not evidence.briefing and (not visits or visits[0].outcome != "take-off"):
+    if flying[0] and not evidence.briefing:
         remarks.append(f"The data starts in the air, at {start}.")
-    if flying[-1] and not track["crashed"][-1] > 0.5 and not (visits and visits[-1].landed):
+    if flying[-1] and not track["crashed"][-1] > 0.5:
         remarks.append(f"The data ends in the air, at {end}.")
-    automatic_s = float(track.weight_s[flying & ~track.hand_flown].sum())
-    if automatic_s >= 30:
-        share = automatic_s / track.weight_s[flying].sum()
-        remarks.append(
-            f"The autopilot flew for {clock_text(automatic_s)} ({share:.0%} of the flying), which is not graded."
-        )
+    for other in ("autopilot", "instructor"):
+        if (flown_s := float(track.weight_s[flying & (track[other] > 0.5)].sum())) >= 10:
+            share = flown_s / track.weight_s[flying].sum()
+            remarks.append(
+                f"The {other} flew for {clock_text(flown_s)} ({share:.0%} of the flying), which is not graded."
+            )
     return remarks
 
 
-def _where(visit: Visit) -> dict[str, object]:
-    return {"time_s": visit.track.time_s[visit.index], "airport": visit.runway.airport, "runway": visit.runway.name}
+def _take_off(visit: Visit) -> TakeOff:
+    return TakeOff(
+        time_s=float(visit.track.time_s[visit.index]), airport=visit.runway.airport, runway=visit.runway.name
+    )
 
 
 def _drawable(visit: Visit) -> Runway:

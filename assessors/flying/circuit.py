@@ -37,7 +37,7 @@ def grade_take_off(card: Scorecard, evidence: Evidence, visit: Visit) -> None:
     on_speed = (track.airspeed_kt >= target.value) & (visit.height_ft > 100) if target else False
     start = first((visit.height_ft > SETTLED_CLIMB_FT) | on_speed, visit.index, stop)
     window = slice(start, first(visit.height_ft > top_ft, start, stop))
-    hold_speed(card, elements.CLIMB_SPEED, Leg.DEPARTURE, track, window, target, standards.CLIMB_SPEED)
+    hold_speed(card, elements.CLIMB_SPEED, Leg.DEPARTURE, track, window, target, evidence.standard.climb_speed)
 
 
 def level_part(visit: Visit, downwind: slice) -> slice:
@@ -57,13 +57,13 @@ def grade_downwind(card: Scorecard, evidence: Evidence, visit: Visit, downwind: 
     )
     level = first(~arriving, part.start, part.stop)
     window = slice(level, part.stop)
-    band = around(card.use(height), standards.CIRCUIT_HEIGHT, ("low", "high"))
+    band = around(card.use(height), evidence.standard.cited(standards.CIRCUIT_HEIGHT), ("low", "high"))
     card.hold(
         elements.CIRCUIT_HEIGHT,
         Leg.DOWNWIND,
         track,
         window,
-        track[track.altimeter_channel][window] - visit.ground_ft,
+        visit.height_ft[window],
         band,
         error=visit.height_error_ft,
         needs="altitude",
@@ -73,7 +73,15 @@ def grade_downwind(card: Scorecard, evidence: Evidence, visit: Visit, downwind: 
     climbed_until = after_last(arriving, 0, level)
     settled = slice(min(max(level, track.index_at(climbed_until, SPEED_SETTLING_S)), part.stop), part.stop)
     target = speed_target(evidence, "downwind_kt")
-    hold_speed(card, elements.CIRCUIT_SPEED, Leg.DOWNWIND, track, settled, target, standards.CIRCUIT_SPEED)
+    hold_speed(
+        card,
+        elements.CIRCUIT_SPEED,
+        Leg.DOWNWIND,
+        track,
+        settled,
+        target,
+        evidence.standard.cited(standards.CIRCUIT_SPEED),
+    )
 
 
 def grade_turns(card: Scorecard, evidence: Evidence, visit: Visit, arrival: Arrival, start: int) -> None:

@@ -9,9 +9,9 @@ import numpy as np
 from assessors.flying.track import Track
 from assessors.series import median
 from recordings.magnetic import variation_deg
-from recordings.units import FT_PER_NM, M_PER_FT, signed_deg
+from recordings.units import FT_PER_NM, signed_deg
 from scenarios.airports import airfield_at, runways_near, with_elevation
-from scenarios.runway import EARTH, Runway
+from scenarios.runway import Runway
 
 SAME_FIELD_NM = 1.5
 ALIGNED_DEG = 20
@@ -20,42 +20,75 @@ LENGTHWISE_SLACK_FT = 1500
 
 # How far an altitude can be from the ground's own while the wheels are on it.
 ALTIMETER_DRIFT_FT, GPS_DRIFT_FT, UNCALIBRATED_FT = 28, 45, 80
+AGREEING_FT = 13
+USUAL_SLOPE = 0.01
+COUNTRYSIDE_FT = 400  # how far the ground may be from a nearby airfield's level
 
 
 @dataclass(frozen=True)
 class GroundLevel:
     height_ft: float
     error_ft: float
+    confirmed: bool = False  # by GPS and altimeter alike
+    on_paving: bool = False
 
 
-def same_field(track: Track, index: int, others: Sequence[int]) -> int | None:
-    """Of some other samples, the one nearest in time that is at this airfield."""
-    latitude_deg, longitude_deg = track.position(index)
-    for other in sorted(others, key=lambda other: abs(other - index)):
-        distance_m = EARTH.inv(longitude_deg, latitude_deg, *track.position(other)[::-1])[2]
-        if distance_m / M_PER_FT < SAME_FIELD_NM * FT_PER_NM:
-            return other
-    return None
+class GroundTruth:
+    """Heights against where the aircraft is known to have been on the ground, or else against the table."""
 
+    def __init__(self, track: Track, on_ground: Sequence[slice]) -> None:
+        self._track = track
+        self._runs = [np.arange(run.start, run.stop, max(1, round(1 / track.step_s))) for run in on_ground]
 
-def ground_level_near(track: Track, index: int, on_ground: Sequence[int]) -> GroundLevel | None:
-    """Against a time when the aircraft stood at this field, or else the table. None away from any field."""
-    if (other := same_field(track, index, on_ground)) is not None:
-        drift_ft = GPS_DRIFT_FT if track.altimeter_channel == "altitude_ft" else ALTIMETER_DRIFT_FT
-        # A long runway's ends are not at one height.
+    def level(self, index: int) -> GroundLevel | None:
+        """None away from any airfield."""
+        track = self._track
         runway = runway_under(track, index, index + 1)
-        slope_ft = abs(runway.elevation_ft - track.altimeter_ft[other]) if runway else np.nan
-        allowance_ft = slope_ft if drift_ft < slope_ft < UNCALIBRATED_FT / 2 else drift_ft
-        return GroundLevel(track.altimeter_ft[index] - track.altimeter_ft[other], allowance_ft)
-    if runway := runway_under(track, index, index + 1):
-        elevation_ft = with_elevation(runway).elevation_ft
-    elif np.ptp(track.altitude_ft[track.index_at(index, -3) : track.index_at(index, 3) + 1]) < 10:
-        field = airfield_at(*track.position(index), within_nm=SAME_FIELD_NM / 2)
-        elevation_ft = field[1] if field else np.nan
-    else:
+        on_paving = runway is not None and runway.covers(*runway.offsets(*track.position(index)), TABLE_SLACK_FT)
+        if nearest := self._nearest(index):
+            other, away_ft = nearest
+            gps_ft, shown_ft = (float(x[index] - x[other]) for x in (track.altitude_ft, track.altimeter_ft))
+            slope_ft = min(USUAL_SLOPE * away_ft, UNCALIBRATED_FT / 2)
+            both = np.isfinite(
+                track["altitude_ft"][[index, other]] + track["indicated_altitude_ft"][[index, other]]
+            ).all()
+            if both and abs(gps_ft - shown_ft) <= AGREEING_FT:
+                return GroundLevel((gps_ft + shown_ft) / 2, AGREEING_FT + slope_ft, True, on_paving)
+            # One of them has drifted, or been reset.
+            return GroundLevel(
+                min(gps_ft, shown_ft, key=abs),
+                (ALTIMETER_DRIFT_FT if both else GPS_DRIFT_FT) + slope_ft,
+                False,
+                on_paving,
+            )
+        if runway:
+            elevation_ft = with_elevation(runway).elevation_ft
+        elif np.ptp(track.altitude_ft[track.index_at(index, -3) : track.index_at(index, 3) + 1]) < 10:
+            field = airfield_at(*track.position(index), within_nm=SAME_FIELD_NM / 2)
+            elevation_ft = field[1] if field else np.nan
+        else:
+            return None
+        height_ft = min(track.altitude_ft[index] - elevation_ft, track.altimeter_ft[index] - elevation_ft, key=abs)
+        return GroundLevel(height_ft, UNCALIBRATED_FT, False, on_paving) if np.isfinite(elevation_ft) else None
+
+    def _nearest(self, index: int) -> tuple[int, float] | None:
+        """The sample on the ground nearest to this place, since runways slope, in the run nearest in time."""
+        track = self._track
+        latitude_deg, longitude_deg = track.position(index)
+        for run in sorted(self._runs, key=lambda run: np.abs(run - index).min()):
+            east_deg = signed_deg(track["longitude_deg"][run] - longitude_deg) * np.cos(np.radians(latitude_deg))
+            away_ft = np.hypot(track["latitude_deg"][run] - latitude_deg, east_deg) * 60 * FT_PER_NM
+            if away_ft.min() < SAME_FIELD_NM * FT_PER_NM:
+                return int(run[np.argmin(away_ft)]), float(away_ft.min())
         return None
-    heights_ft = (track.altitude_ft[index] - elevation_ft, track.altimeter_ft[index] - elevation_ft)
-    return GroundLevel(min(heights_ft, key=abs), UNCALIBRATED_FT) if np.isfinite(elevation_ft) else None
+
+
+def terrain_under(track: Track, index: int) -> GroundLevel:
+    """The height above whatever is below; NaN if nothing tells."""
+    if np.isfinite(track["height_ft"][index]):
+        return GroundLevel(float(track["height_ft"][index]), AGREEING_FT)
+    field = airfield_at(*track.position(index), within_nm=3)
+    return GroundLevel(float(track.altitude_ft[index]) - (field[1] if field else np.nan), COUNTRYSIDE_FT)
 
 
 def runway_under(track: Track, start: int, stop: int, reach_ft: float = LENGTHWISE_SLACK_FT) -> Runway | None:

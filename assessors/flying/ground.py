@@ -5,21 +5,27 @@ from itertools import pairwise
 
 import numpy as np
 
-from assessors.flying.fields import ground_level_near
+from assessors.flying.fields import GroundTruth
 from assessors.flying.track import Track
-from assessors.series import after_last, median, runs, turning_points
+from assessors.series import after_last, first, median, rate, runs, turning_points
 from recordings.streams import Floats
+from recordings.units import FPS_PER_KT
 
 AIRBORNE_FT = 60  # less than this is a bounce, a hop or GPS drift, and not a flight
 TAXI_KT = 30
 STOPPED_KT = 15
-SLOWEST_FLYING_KT = 40  # indicated
+SLOWEST_FLYING_KT, AT_REST_KT = 40, 25  # indicated
 
 # A descent has met the ground where it stops within this much of the roll-out's level.
 FLAT_WINDOW_S, FLAT_DROP_FT = 4, 6
+# In a slow log a float looks like a roll, so the wheels touch a little after the descent is seen to end.
+FINE_STEP_S, FLOAT_S = 0.5, 0.9
 FLOOR_FT, USUAL_SLOPE, STEEPEST_SLOPE = 10, 0.008, 0.03
 TOUCH_AND_GO_SLOWING = 0.88  # of the speed on short final; a low pass keeps more
 SHORTEST_TOUCH_S = 2
+CERTAIN_SLOWING = 0.95  # is enough where two altitudes agree that the wheels were down
+ARRESTED_SLOWING, ARRESTED_WITHIN_S = 0.75, 3
+CERTAIN_FT = 8
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,11 @@ def ground_runs(track: Track) -> list[GroundRun]:
         return _from_wheels(track)
     lows = valleys(track)
     stops = {low: run for low in lows if (run := _stop_in(track, *low))}
-    known = [(run.start + run.stop - 1) // 2 for run in stops.values()]
+    known = GroundTruth(track, [slice(run.start, run.stop) for run in stops.values()])
     lift_off_kt = min(
         (track.flying_speed_kt[run.stop - 1] for run in stops.values() if run.stop < len(track)), default=0.0
     )
-    found = (stops.get(low) or _touch_in(track, *low, known, lift_off_kt) for low in lows)
+    found = (stops.get(low) or _arrest_in(track, *low) or _touch_in(track, *low, known, lift_off_kt) for low in lows)
     return [run for run in found if run]
 
 
@@ -74,10 +80,18 @@ def _stop_in(track: Track, before: int, lowest: int, after: int) -> GroundRun | 
     span = slice(before, after + 1)
     speed_kt = track.ground_speed_kt[span]
     slow = (speed_kt < TAXI_KT) & ~(track.airspeed_kt[span] > SLOWEST_FLYING_KT)
-    slow |= (speed_kt < STOPPED_KT / 3) & (np.abs(track.climb_fpm[span]) < 100)  # parked, facing a gale
-    # Slow over the ground and never stopping may be slow flight into wind, unless there is an airfield here.
-    if slow.sum() < 2 or (speed_kt[slow].min() > STOPPED_KT and not _near_ground(track, lowest, [], 3)):
+    if slow.sum() < 2:
         return None
+    # Slow over the ground may be slow flight into wind, unless it came to rest or there is an airfield here.
+    airspeed_kt = track.airspeed_kt[span][slow]
+    at_rest = (airspeed_kt < AT_REST_KT).any() if np.isfinite(airspeed_kt).any() else (speed_kt < 3).sum() >= 5
+    if not at_rest:
+        level = GroundTruth(track, []).level(lowest)
+        flew_on = track.altitude_ft[[before, after]].min() > track.altitude_ft[lowest] + AIRBORNE_FT
+        if not (level and abs(level.height_ft) <= 3 * level.error_ft) and (
+            flew_on or speed_kt[slow].min() > STOPPED_KT
+        ):
+            return None
     taxiing = before + np.flatnonzero(slow & (np.abs(track.climb_fpm[span]) < 200))
     return _run_between(track, before, int(taxiing[0]), int(taxiing[-1]), after) if len(taxiing) else None
 
@@ -86,6 +100,8 @@ def _run_between(track: Track, before: int, first_sure: int, last_sure: int, aft
     """Widen a stretch that is surely on the ground, out to the touchdown and the lift-off."""
     arriving, leaving = slice(before, first_sure + 1), slice(after, last_sure - 1 if last_sure else None, -1)
     start = before + _knee(track.flown_s[arriving], track.distance_ft[arriving], track.altitude_ft[arriving])
+    if start > 0 and track.step_s > FINE_STEP_S:
+        start = min(track.index_at(start, FLOAT_S), first_sure)
     end = after - _knee(-track.flown_s[leaving], -track.distance_ft[leaving], track.altitude_ft[leaving])
     return GroundRun(start, end + 1)
 
@@ -108,10 +124,11 @@ def _knee(time_s: Floats, distance_ft: Floats, altitude_ft: Floats) -> int:
 
 
 def _touch_in(
-    track: Track, before: int, lowest: int, after: int, known: list[int], lift_off_kt: float
+    track: Track, before: int, lowest: int, after: int, known: GroundTruth, lift_off_kt: float
 ) -> GroundRun | None:
     """The ground run of a valley that was a touch-and-go, and not a low pass, a go-around or a sag."""
-    if not _near_ground(track, lowest, known, 1):
+    level = known.level(lowest)
+    if level is None or abs(level.height_ft) > level.error_ft:
         return None
     speed_kt, altitude_ft = track.flying_speed_kt, track.altitude_ft
     floor = before + np.flatnonzero(altitude_ft[before : after + 1] < altitude_ft[lowest] + 2 * FLOOR_FT)
@@ -120,10 +137,29 @@ def _touch_in(
     # The speed on short final, or in the climb where the track begins on the runway.
     high = before + np.flatnonzero(altitude_ft[before : after + 1] > altitude_ft[lowest] + AIRBORNE_FT)
     nearest = high[high < slowest][-1:] if (high < slowest).any() else high[:1]
-    slowed = speed_kt[slowest] <= max(TOUCH_AND_GO_SLOWING * median(speed_kt[nearest]), 0.95 * lift_off_kt)
-    return run if slowed and track.seconds(run.start, run.stop) >= SHORTEST_TOUCH_S else None
+    slowing = CERTAIN_SLOWING if level.confirmed and abs(level.height_ft) <= CERTAIN_FT else TOUCH_AND_GO_SLOWING
+    slowed = speed_kt[slowest] <= max(slowing * median(speed_kt[nearest]), 0.95 * lift_off_kt)
+    # Data that ends on short final, or in a level-off, has its lowest point there too.
+    cut_off = run.start == 0 or run.stop == len(track)
+    rolling = track.seconds(run.start, run.stop) >= (2 if cut_off else 1) * SHORTEST_TOUCH_S
+    braked = speed_kt[slowest] <= ARRESTED_SLOWING * speed_kt[run.start]
+    return run if slowed and rolling and (not cut_off or level.on_paving or braked) else None
 
 
-def _near_ground(track: Track, index: int, known: list[int], leeway: float) -> bool:
-    level = ground_level_near(track, index, known)
-    return level is not None and abs(level.height_ft) <= leeway * level.error_ft
+def _arrest_in(track: Track, before: int, lowest: int, after: int) -> GroundRun | None:
+    """A wire takes off more speed in seconds than anything in flight could, on a deck that never stops."""
+    span = slice(before, after + 1)
+    floor = np.flatnonzero(track.altitude_ft[span] < track.altitude_ft[lowest] + FLOOR_FT)
+    if track.step_s > FINE_STEP_S or floor[0] == 0 or len(floor) < 2:
+        return None
+    flown_s = track.flown_s[span]
+    speed_kt = rate(flown_s, track.distance_ft[span], 0.6) / FPS_PER_KT
+    earlier_kt = np.interp(flown_s[floor] - ARRESTED_WITHIN_S, flown_s, speed_kt)
+    stopping = floor[(speed_kt[floor] < ARRESTED_SLOWING * earlier_kt) & (earlier_kt > 2 * SLOWEST_FLYING_KT)]
+    if not len(stopping):
+        return None
+    caught = before + int(stopping[0])
+    # There is no flare, so the descent ends at a sharp corner.
+    sinking = track.altitude_ft[span] - np.interp(flown_s + 0.4, flown_s, track.altitude_ft[span]) > 1
+    touchdown = before + first(~sinking, int(floor[0]), int(stopping[0]))
+    return GroundRun(touchdown, _run_between(track, before, caught, caught, after).stop)

@@ -9,9 +9,8 @@ from assessors.series import after_last, first, median, runs
 from recordings.streams import Flags
 from recordings.units import FT_PER_NM, signed_deg
 from scenarios.briefing import Briefing
-from scenarios.legs import TURN_DEG, Direction, Leg
+from scenarios.legs import SCREEN_HEIGHT_FT, TURN_DEG, Direction, Leg
 
-SCREEN_HEIGHT_FT = 50
 HALF_TURN_DEG = TURN_DEG / 2
 HIGHEST_CIRCUIT_FT = 2500
 WIDEST_CIRCUIT_FT = 3.5 * FT_PER_NM
@@ -31,11 +30,10 @@ class Arrival:
 
 def circuit_scale(briefing: Briefing | None) -> float:
     """How many times an ordinary circuit's greatest size this one may be."""
-    return (
-        max(1.0, briefing.circuit.spacing_nm / 2, briefing.circuit.final_nm / 4, briefing.circuit.height_ft / 2000)
-        if briefing
-        else 1.0
-    )
+    if briefing is None or briefing.task != "circuit":
+        return 1.0
+    # What was briefed as a circuit is graded as one, however high or wide it strays.
+    return max(2.0, briefing.circuit.spacing_nm / 1.5, briefing.circuit.final_nm / 3)
 
 
 def departure_legs(visit: Visit, scale: float) -> dict[Leg, slice]:

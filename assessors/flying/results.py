@@ -17,6 +17,49 @@ class Landing(Record):
     kind: Literal["full-stop", "touch-and-go"]
     airport: str | None
     runway: str | None
+    bounces: int
+    peak_g: float | None  # over all the contacts; a slow log can miss the true peak
+    sink_fpm: float | None
+    past_threshold_ft: float | None
+    right_ft: float | None
+
+
+class Gate(Record):
+    name: str
+    time_s: float
+    height_ft: float
+    to_threshold_nm: float | None
+    above_path_ft: float | None  # of 3° to the aiming point
+    right_ft: float
+    airspeed_kt: float | None
+    sink_fpm: float | None
+    roll_deg: float | None
+
+
+class Tracking(Record):
+    """Of the hand-flown part of an instrument approach. The errors are the CogPilot study's terms."""
+
+    localizer_rms_fsd: float | None
+    glide_slope_rms_fsd: float | None
+    glideslope_error: float | None
+    localizer_error: float | None
+    airspeed_error: float | None
+    total_error: float | None
+
+
+class ApproachReport(Record):
+    start_s: float  # glide-path entry
+    end_s: float
+    outcome: str
+    airport: str | None
+    runway: str | None
+    hand_flown: bool  # by the student, all the way
+    gates: tuple[Gate, ...]
+    gate_ft: float
+    stabilised: bool | None  # None if nothing was wrong but speed or sink could not be checked
+    unstable: tuple[str, ...]
+    unchecked: tuple[str, ...]
+    tracking: Tracking | None
 
 
 class Maneuver(Record):
@@ -62,10 +105,12 @@ class Target(Record):
 
 
 class Flying(Result):
+    standard: str = "private"
     grade: float | None = None
     coverage: float = 0.0  # the share of what the standard asks of this flight that could be graded
     takeoffs: tuple[TakeOff, ...] = ()
     landings: tuple[Landing, ...] = ()
+    approaches: tuple[ApproachReport, ...] = ()
     maneuvers: tuple[Maneuver, ...] = ()
     checks: tuple[Check, ...] = ()
     targets: tuple[Target, ...] = ()

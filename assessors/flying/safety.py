@@ -2,28 +2,46 @@
 
 import numpy as np
 
-from assessors.flying.bands import Band, within
-from assessors.flying.scorecard import Scorecard, times_of
+from assessors.base import Evidence
+from assessors.flying.bands import Band, amount, within
+from assessors.flying.scorecard import FLAWED_GRADE, Scorecard, times_of
+from assessors.flying.targets import AIRSPEED_ERROR_KT
 from assessors.flying.track import Track
 from assessors.flying.visits import Visit
 from assessors.results import Finding
 from assessors.series import after_last, first, runs
-from recordings.streams import Floats
+from recordings.streams import Flags, Floats
 from scenarios import standards
 
 SHORTEST_EVENT_S = 1.5  # one wild sample is a sensor's fault
 UNSAFE_SEVERITY = 20
+JET_KT = 105  # no light aircraft stays above this from lift-off to touchdown
 
 
-def check_safety(card: Scorecard, track: Track, visits: list[Visit]) -> None:
+def is_light(evidence: Evidence, track: Track, airborne: Flags) -> bool:
+    """The limits on attitude and load are those of light aircraft. A fast jet's ordinary flying is beyond them."""
+    return (
+        evidence.profile is not None
+        or not airborne.any()
+        or not np.nanmin(track.flying_speed_kt[airborne], initial=np.inf) > JET_KT
+    )
+
+
+def check_safety(card: Scorecard, track: Track, visits: list[Visit], stalling: Flags, *, light: bool) -> None:
     whole = slice(0, len(track))
     attitude = "Recover first: wings level, nose to the horizon. Then find what took your attention."
-    for topic, channel, tolerance, words in (
-        ("bank limit", "roll_deg", standards.UNSAFE_BANK, ("{} of left bank", "{} of right bank")),
-        ("pitch limit", "pitch_deg", standards.UNSAFE_PITCH, ("{} nose down", "{} nose up")),
-        ("load limit", "normal_g", standards.UNSAFE_LOAD, ("a load of minus {}", "a load of {}")),
-    ):
-        _flag(card, track, whole, track[channel], within(tolerance, words), topic, attitude)
+    limits = (
+        ("bank limit", track["roll_deg"], standards.UNSAFE_BANK, ("{} of left bank", "{} of right bank")),
+        (
+            "pitch limit",
+            np.where(stalling, 0, track["pitch_deg"]),
+            standards.UNSAFE_PITCH,
+            ("{} nose down", "{} nose up"),
+        ),
+        ("load limit", track["normal_g"], standards.UNSAFE_LOAD, ("a load of minus {}", "a load of {}")),
+    )
+    for topic, values, tolerance, words in limits if light else ():
+        _flag(card, track, whole, values, within(tolerance, words), topic, attitude)
     for visit in visits:
         if visit.outcome != "take-off":
             high = visit.height_ft > standards.UNSAFE_SINK_BELOW_FT
@@ -58,6 +76,42 @@ def check_safety(card: Scorecard, track: Track, visits: list[Visit]) -> None:
             severity=1000,
         )
         card.fail(finding, 0)
+
+
+def check_stall_margin(card: Scorecard, evidence: Evidence, visit: Visit, window: slice) -> None:
+    """Anywhere in a circuit. Bank raises the stall speed by the root of the load."""
+    if evidence.profile is None:
+        return
+    track = visit.track
+    load = 1 / np.cos(np.radians(np.nan_to_num(track["roll_deg"][window]).clip(-70, 70)))
+    stall_kt = evidence.profile.speeds.stall_kt * np.sqrt(load)
+    margin = (track.airspeed_kt[window] + (0 if track.is_exact else AIRSPEED_ERROR_KT)) / stall_kt
+    slow = (
+        (margin < standards.STALL_MARGIN)
+        & (visit.height_ft[window] > 100)
+        & track.hand_flown[window]
+        & ~track.upset[window]
+    )
+    lasting = [(a, b) for a, b in runs(slow) if track.weight_s[window][a:b].sum() >= standards.BRIEF_S]
+    if lasting:
+        start, stop = min(lasting, key=lambda run: margin[run[0] : run[1]].min())
+        worst = start + int(np.argmin(margin[start:stop]))
+        start_s, end_s = times_of(track, slice(window.start + start, window.start + stop))
+        finding = Finding(
+            start_s=start_s,
+            end_s=end_s,
+            phase="circuit",
+            topic="margin above the stall",
+            evidence=(
+                f"{track.airspeed_kt[window][worst]:.0f} kt at {amount(visit.height_ft[window][worst], 'ft')}, "
+                f"with the stall at about {stall_kt[worst]:.0f} kt "
+                f"(limit {standards.STALL_MARGIN} times that, {standards.OURS})."
+            ),
+            advice="Lower the nose and add power at once. Never tighten a turn when slow and low.",
+            severity=UNSAFE_SEVERITY,
+            channel="airspeed_kt",
+        )
+        card.fail(finding, FLAWED_GRADE)
 
 
 def _flag(card: Scorecard, track: Track, window: slice, values: Floats, band: Band, topic: str, advice: str) -> None:

@@ -18,6 +18,7 @@ SHORTEST_CHECK_S = 4
 ONE_EXCURSION_S = 3  # a return to the limit for less than this is not a correction
 SLOWEST_STEP_S = 5
 CORRIDOR_POINTS = 40
+FLAWED_GRADE = 65  # the most for one with a fault that the elements do not score
 FAILED_GRADE = 40  # the most for a flight with a fault that would end a check ride
 THINGS_TO_FIX = 3
 NEAR_MISS_STRAIN = 0.6
@@ -73,7 +74,7 @@ class Scorecard:
         if track.step_s > SLOWEST_STEP_S:
             return self.unmeasured(element, phase, times_s, f"A sample every {track.step_s:.0f} s is too few.")
         if weight_s[counted].sum() < SHORTEST_CHECK_S:
-            return self.unmeasured(element, phase, times_s, "The autopilot was flying.")
+            return self.unmeasured(element, phase, times_s, _who_flew(track, window))
         strain = np.where(decided, band.strain(np.nan_to_num(values)), 0.0)
         excursions = _excursions(track.flown_s[window], weight_s, np.where(outside, strain, 0.0))
         if not excursions and weight_s[decided].sum() < weight_s[counted].sum() / 2:
@@ -107,10 +108,12 @@ class Scorecard:
         )
 
     def spot(
-        self, element: Element, phase: str, time_s: float, value: float, band: Band, error: float, doubt: str
+        self, element: Element, phase: str, track: Track, index: int, value: float, band: Band, error: float, doubt: str
     ) -> None:
         """Grade one value at one instant. `doubt` says why it can't be graded, if it is missing or too near."""
-        times_s = (time_s, time_s)
+        times_s = times_of(track, slice(index, index))
+        if not track.hand_flown[index]:
+            return self.unmeasured(element, phase, times_s, _who_flew(track, slice(index, index + 1)))
         outside = value < band.low - error or value > band.high + error
         if not outside and not band.low + error <= value <= band.high - error:
             return self.unmeasured(element, phase, times_s, doubt)
@@ -162,6 +165,10 @@ class Scorecard:
             self._near_misses.append(
                 _finding(element, phase, times_s, f"passed, but {detail}", high, severity, channel)
             )
+
+
+def _who_flew(track: Track, window: slice) -> str:
+    return f"The {'instructor' if track['instructor'][window].any() else 'autopilot'} was flying."
 
 
 def _finding(

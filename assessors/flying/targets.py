@@ -98,5 +98,5 @@ def _steady(usual_kt: float) -> Band:
         lambda value: f"{abs(value - usual_kt):.0f} kt {'over' if value > usual_kt else 'under'} the leg's usual speed",
         lambda _: f"limit {STEADY_SPEED.above:.0f} kt",
         STEADY_SPEED.source,
-        f" The aircraft has no profile, so this is steadiness about {usual_kt:.0f} kt.",
+        f" With no target known, this is steadiness about {usual_kt:.0f} kt.",
     )

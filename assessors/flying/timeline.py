@@ -43,6 +43,10 @@ def timeline(evidence: Evidence, visits: list[Visit]) -> tuple[list[Approach], l
 def _approach(evidence: Evidence, visit: Visit, since: int) -> Approach:
     scale = circuit_scale(evidence.briefing)
     arrival = arrival_legs(visit, since, scale)
+    if evidence.briefing and evidence.briefing.task == "ils" and since == 0:
+        # It began on the approach, so all of it is the approach, however far it strayed.
+        final = {Leg.FINAL: slice(0, arrival.legs[Leg.FINAL].stop)}
+        arrival = Arrival(final | {leg: span for leg, span in arrival.legs.items() if leg == Leg.LANDING}, None)
     if instrument := instrument_part(evidence, visit, arrival):
         # Whatever came before it was vectors or a procedure, and not a circuit.
         legs: dict[Leg, slice] = {leg: span for leg, span in arrival.legs.items() if leg in (Leg.FINAL, Leg.LANDING)}

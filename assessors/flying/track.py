@@ -1,25 +1,24 @@
 """The aircraft stream, cleaned and cut into stretches of unbroken flight."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from assessors.series import filled, rate, smoothed
-from recordings.marks import Label
-from recordings.quality import is_dead, without_spikes
-from recordings.streams import Flags, Floats, Stream
+from assessors.base import Evidence
+from assessors.series import filled, rate, runs, smoothed
+from recordings.kinds import AIRCRAFT
+from recordings.quality import MAY_BE_CONSTANT, is_dead, without_spikes
+from recordings.streams import Flags, Floats
 from recordings.units import FPS_PER_KT, FT_PER_NM, signed_deg
 
 LONGEST_GAP_S = 30
 FASTEST_KT = 1500  # anything quicker between two samples was moved, not flown
 POSITION_SPIKE_DEG = 0.005
 SPIKES = {"altitude_ft": 200, "indicated_altitude_ft": 200, "airspeed_kt": 30, "ground_speed_kt": 30}
-# A flag, or a needle that a simulator holds in the centre, may be constant and still true.
-MAY_BE_CONSTANT = ("on_ground", "autopilot", "crashed", "engine_running", "gear", "flaps", "visibility_sm", "wind_kt")
 SHORTEST_SAMPLES = 5
+STUCK_FT = 150
 RECOVERY_S = 15  # after an upset
 _SERIES = ("weight_s", "altimeter_ft", "altitude_ft", "ground_speed_kt", "course_deg", "climb_fpm", "airspeed_kt")
 
@@ -76,13 +75,17 @@ class Track:
 
     @cached_property
     def altimeter_ft(self) -> Floats:
-        return filled(self.flown_s, self[self.altimeter_channel])
+        return self._mended(self[self.altimeter_channel], self["altitude_ft"])
 
     @cached_property
     def altitude_ft(self) -> Floats:
         """For finding the ground, GPS is better: an altimeter dips in ground effect, and jumps when it is set."""
-        geometric = np.isfinite(self["altitude_ft"]).mean() > 0.5
-        return filled(self.flown_s, self["altitude_ft"]) if geometric else self.altimeter_ft
+        return self._mended(self["altitude_ft"], self["indicated_altitude_ft"])
+
+    def _mended(self, altitude_ft: Floats, other_ft: Floats) -> Floats:
+        """Where one altitude is missing the other carries on, at the difference that they had."""
+        offset_ft = np.nan_to_num(filled(self.flown_s, smoothed(self.flown_s, altitude_ft - other_ft, 10)))
+        return np.where(np.isfinite(altitude_ft), altitude_ft, other_ft + offset_ft)
 
     @cached_property
     def _steps_ft(self) -> tuple[Floats, Floats]:
@@ -134,7 +137,7 @@ class Track:
 
     @cached_property
     def hand_flown(self) -> Flags:
-        return ~(self["autopilot"] > 0.5)
+        return ~((self["autopilot"] > 0.5) | (self["instructor"] > 0.5))
 
 
 def _steps_ft(latitude_deg: Floats, longitude_deg: Floats) -> tuple[Floats, Floats]:
@@ -146,8 +149,18 @@ def _steps_ft(latitude_deg: Floats, longitude_deg: Floats) -> tuple[Floats, Floa
     return north, east
 
 
-def tracks_of(stream: Stream, interruptions: Sequence[Label], upsets: Sequence[Label]) -> list[Track]:
+def _unless_stuck(altitude_ft: Floats, other_ft: Floats) -> Floats:
+    """Blank a stretch in which one altitude never moved while the other did."""
+    cleaned = altitude_ft.copy()
+    for start, stop in runs(np.diff(altitude_ft) == 0):
+        if stop - start >= 10 and np.ptp(other_ft[start : stop + 1]) > STUCK_FT:
+            cleaned[start + 1 : stop + 1] = np.nan
+    return cleaned
+
+
+def tracks_of(evidence: Evidence) -> list[Track]:
     """None at all if the stream does not say where the aircraft was."""
+    stream = evidence.streams[AIRCRAFT]
     channels = {name: stream[name] for name in stream.channels if name in MAY_BE_CONSTANT or not is_dead(stream[name])}
     if "latitude_deg" not in stream or "longitude_deg" not in stream:
         return []
@@ -156,12 +169,18 @@ def tracks_of(stream: Stream, interruptions: Sequence[Label], upsets: Sequence[L
     for name in SPIKES.keys() & channels.keys():
         channels[name] = without_spikes(channels[name], SPIKES[name])
 
-    channels["upset"] = np.zeros(len(stream.time_s))
-    for label in upsets:
-        channels["upset"][slice(*np.searchsorted(stream.time_s, (label.start_s, label.end_s + RECOVERY_S)))] = 1
+    upsets_s = [(label.start_s, label.end_s + RECOVERY_S) for label in evidence.upsets]
+    for name, spans_s in (("upset", upsets_s), ("instructor", evidence.instructor_flew_s)):
+        channels[name] = np.zeros(len(stream.time_s))
+        for span_s in spans_s:
+            channels[name][slice(*np.searchsorted(stream.time_s, span_s))] = 1
+    unknown = np.full(len(stream.time_s), np.nan)
+    geometric_ft, shown_ft = channels.get("altitude_ft", unknown), channels.get("indicated_altitude_ft", unknown)
+    geometric_ft, shown_ft = _unless_stuck(geometric_ft, shown_ft), _unless_stuck(shown_ft, geometric_ft)
+    channels["altitude_ft"], channels["indicated_altitude_ft"] = geometric_ft, shown_ft
 
     clock_s = filled(stream.time_s, channels.get("sim_time_s", stream.time_s))
-    placed = np.isfinite(channels["latitude_deg"] + channels["longitude_deg"])
+    placed = np.isfinite(channels["latitude_deg"] + channels["longitude_deg"] + np.fmax(geometric_ft, shown_ft))
     keep = placed & (np.diff(clock_s, prepend=np.nan) != 0)
     if not keep.any():
         return []
@@ -171,11 +190,12 @@ def tracks_of(stream: Stream, interruptions: Sequence[Label], upsets: Sequence[L
     step_s = np.diff(clock_s)
     moved_ft = np.hypot(*_steps_ft(channels["latitude_deg"], channels["longitude_deg"]))[1:]
     broken = (step_s < 0) | (step_s > LONGEST_GAP_S) | (moved_ft > FASTEST_KT * FPS_PER_KT * np.maximum(step_s, 0.5))
-    resets = np.searchsorted(time_s, [label.start_s - 1e-6 for label in interruptions if label.value == "reset"])
+    resets = np.searchsorted(
+        time_s, [label.start_s - 1e-6 for label in evidence.interruptions if label.value == "reset"]
+    )
     cuts = sorted({0, len(time_s), *(np.flatnonzero(broken) + 1).tolist(), *resets.tolist()})
-    tracks = [
+    return [
         Track(time_s[start:stop], clock_s[start:stop], {name: values[start:stop] for name, values in channels.items()})
         for start, stop in pairwise(cuts)
         if stop - start >= SHORTEST_SAMPLES
     ]
-    return [track for track in tracks if np.isfinite(track.altitude_ft).all() and np.isfinite(track.altimeter_ft).all()]

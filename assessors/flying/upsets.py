@@ -49,7 +49,6 @@ def grade_shear_response(card: Scorecard, evidence: Evidence, visit: Visit) -> N
                 "to full power" if powered <= visit.index else "with no full power"
             )
             band = within(standards.SHEAR_RESPONSE, (words, words), ideal=1)
-            time_s = float(track.time_s[felt])
             card.spot(
-                elements.SHEAR_RESPONSE, "final", time_s, delay_s, band, 0, "The flight has no throttle position."
+                elements.SHEAR_RESPONSE, "final", track, felt, delay_s, band, 0, "The flight has no throttle position."
             )

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from assessors.flying.fields import UNCALIBRATED_FT, runway_from_track, runway_under, same_field
-from assessors.flying.ground import STOPPED_KT, TAXI_KT, GroundRun, ground_runs, valleys
+from assessors.flying.fields import UNCALIBRATED_FT, runway_from_track, runway_under
+from assessors.flying.ground import STOPPED_KT, TAXI_KT, GroundRun, valleys
 from assessors.flying.track import Track
 from assessors.series import after_last, first, median
 from recordings.streams import Floats
 from recordings.units import FT_PER_NM, signed_deg
 from scenarios.airports import with_elevation
+from scenarios.briefing import Briefing
 from scenarios.runway import Runway
 
 ROLL_S = 10  # of the ground run beside a touchdown or a lift-off, which is still along the runway
@@ -20,7 +21,7 @@ GO_AROUND_REACH_NM = 2.5
 LOGGED_HEIGHT_ERROR_FT = 20
 SIMULATOR_HEIGHT_ERROR_FT = 2
 
-Outcome = Literal["take-off", "full-stop", "touch-and-go", "go-around", "crash"]
+Outcome = Literal["take-off", "full-stop", "touch-and-go", "go-around", "crash", "unfinished"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +62,9 @@ class Visit:
         return course_deg - here_deg + signed_deg(here_deg - self.runway.course_deg)
 
 
-def visits_of(track: Track, briefed: Runway | None) -> list[Visit]:
+def visits_of(track: Track, on_ground: list[GroundRun], briefing: Briefing | None) -> list[Visit]:
     """In order of time."""
-    on_ground = ground_runs(track)
+    briefed = briefing.runway if briefing else None
     crash = first(track["crashed"] > 0.5, 0, len(track))
     slow = track.ground_speed_kt < TAXI_KT
     moments: list[tuple[Outcome, int, slice]] = []
@@ -89,6 +90,20 @@ def visits_of(track: Track, briefed: Runway | None) -> list[Visit]:
             moments.append(("go-around", lowest, slice(lowest, lowest + 1)))
             places[lowest] = place
 
+    if (
+        briefing
+        and briefing.task == "ils"
+        and briefing.first_leg == "final"
+        and not on_ground
+        and not any(places.values())
+    ):
+        # An approach that was stopped, or lost far from the runway, is still graded as far as it went.
+        last = min(crash, len(track) - 1)
+        moments, places = (
+            [("unfinished", last, slice(last, last + 1))],
+            {last: (briefing.runway, briefing.runway.elevation_ft, _error_ft(track))},
+        )
+
     placed = sorted((index, outcome, roll, place) for outcome, index, roll in moments if (place := places[index]))
     edges = [0, *(index for index, *_ in placed), len(track)]
     return [
@@ -105,7 +120,7 @@ def visits_of(track: Track, briefed: Runway | None) -> list[Visit]:
 
 def _kind(track: Track, run: GroundRun) -> Outcome:
     slowest_kt = track.ground_speed_kt[run.start : run.stop].min()
-    lingered = slowest_kt < TAXI_KT and track.seconds(run.start, run.stop) > LONGEST_TOUCH_AND_GO_S
+    lingered = track.seconds(run.start, run.stop) > LONGEST_TOUCH_AND_GO_S * (1 if slowest_kt < TAXI_KT else 2)
     return "full-stop" if run.stop == len(track) or slowest_kt < STOPPED_KT or lingered else "touch-and-go"
 
 
@@ -145,7 +160,7 @@ def _missed(
     if runway is None or track.altitude_ft[before] - track.altitude_ft[lowest] < 150:
         return None
     at_this_airport = [index for index in grounded if (place := places[index]) and place[0].airport == runway.airport]
-    nearest = min(at_this_airport, key=lambda index: abs(index - lowest), default=same_field(track, lowest, grounded))
+    nearest = min(at_this_airport, key=lambda index: abs(index - lowest), default=None)
     known = None if nearest is None else places[nearest]
     ground_ft, error_ft = known[1:] if known else (with_elevation(runway).elevation_ft, UNCALIBRATED_FT)
     if not known and track.is_exact:

@@ -79,7 +79,8 @@ def score(
 
 
 def verdict(scores: Scores) -> tuple[bool, str]:
-    figures = f"{scores.accuracy:.2f} on unseen pilots (at least {scores.interval[0]:.2f}), where chance is {scores.chance:.2f}"
+    figures = f"{scores.accuracy:.2f} on unseen pilots (at least {scores.interval[0]:.2f})"
+    figures += f", where chance is {scores.chance:.2f}"
     if scores.interval[0] < scores.chance + CLEAR_MARGIN:
         return False, f"Not put to use: {figures}. More pilots would narrow the interval."
     leaks = [name for name, value in scores.controls.items() if name.endswith("alone") and value >= scores.interval[0]]

@@ -1,6 +1,7 @@
 """Commands that list the built-in files, or print one to start from."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -33,6 +34,13 @@ def plans(name: Name = None, as_json: AsJson = False) -> None:
     from workflows.catalogue import PLANS
 
     _show(PLANS, name, as_json)
+
+
+def runways(file: Annotated[Path, typer.Argument(help="runways.csv from ourairports.com/data.")]) -> None:
+    """Use a newer runway table from now on."""
+    from scenarios.runway_table import own_table, use_table
+
+    print(f"It locates {use_table(file)} runways. To go back to the built-in table, delete {own_table()}.")
 
 
 def _show(catalogue: "Catalogue", name: str | None, as_json: bool) -> None:

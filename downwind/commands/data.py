@@ -17,7 +17,7 @@ def export(
         typer.Option(
             "--format",
             metavar="FORMAT",
-            help="bundle (for another PC), bids, csv or windows. A PATH ending in .downwind or .npz says which.",
+            help="bundle (for another PC), bids, csv, windows or acmi. A PATH in .downwind, .npz or .acmi says which.",
         ),
     ] = None,
     pilot: Pilot = None,

@@ -49,6 +49,9 @@ def import_(
     names: Annotated[
         str | None, typer.Option(metavar="TEMPLATE", help="What the files' names say, such as {pilot}_{scenario}.")
     ] = None,
+    aircraft_object: Annotated[
+        str | None, typer.Option("--object", help="Which aircraft of a Tacview file: its id, pilot or name.")
+    ] = None,
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How to read a date such as 03/04/2026.")
     ] = None,
@@ -59,7 +62,7 @@ def import_(
 
     if into is None and offset is not None:
         raise DownwindError("--offset lines a file up with a flight. Name that flight with --into.")
-    options = options_from(pilot, day_first, timezone, mapping, unit or (), names)
+    options = options_from(pilot, day_first, timezone, mapping, unit or (), names, aircraft_object)
     outcome = import_files(files, options) if into is None else import_into(files, open_flight(into), options, offset)
     for message in outcome.notes:
         note(message)

@@ -1,21 +1,26 @@
 """Commands that show a flight's results."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from downwind.commands.shared import AsJson, FlightName, show_results
 from workflows.logbook import open_flight
 
+Standard = Annotated[
+    Literal["private", "commercial"] | None,
+    typer.Option(case_sensitive=False, help="The certificate to grade for. Default: the flight's own, or private."),
+]
 
-def assess(flight: FlightName, as_json: AsJson = False) -> None:
+
+def assess(flight: FlightName, standard: Standard = None, as_json: AsJson = False) -> None:
     """Print a flight's grade and findings."""
-    show_results(open_flight(flight), as_json=as_json, interactive=False)
+    show_results(open_flight(flight), as_json=as_json, interactive=False, standard=standard)
 
 
-def debrief(flight: FlightName, as_json: AsJson = False) -> None:
+def debrief(flight: FlightName, standard: Standard = None, as_json: AsJson = False) -> None:
     """Open a flight's findings beside its track and traces."""
-    show_results(open_flight(flight), as_json=as_json, interactive=True)
+    show_results(open_flight(flight), as_json=as_json, interactive=True, standard=standard)
 
 
 def correct(
@@ -25,6 +30,15 @@ def correct(
     climb_kt: Annotated[float | None, typer.Option()] = None,
     downwind_kt: Annotated[float | None, typer.Option()] = None,
     approach_kt: Annotated[float | None, typer.Option()] = None,
+    standard: Standard = None,
+    instructor_flew: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MM:SS-MM:SS", help="A stretch that earns the student nothing. May be repeated."),
+    ] = None,
+    pilot_class: Annotated[
+        Literal["none", "3rd", "2nd", "1st"] | None,
+        typer.Option(help="The pilot's class then, to train the stick model."),
+    ] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Forget the earlier corrections.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -37,6 +51,12 @@ def correct(
         "climb_kt": climb_kt,
         "downwind_kt": downwind_kt,
         "approach_kt": approach_kt,
+        "standard": standard,
+        "pilot_class": pilot_class,
     }
     changes = {name: value for name, value in given.items() if value is not None}
-    show_results(debrief.correct(open_flight(flight), changes, clear=clear), as_json=as_json, interactive=False)
+    show_results(
+        debrief.correct(open_flight(flight), changes, instructor_flew or (), clear=clear),
+        as_json=as_json,
+        interactive=False,
+    )

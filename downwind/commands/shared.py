@@ -32,11 +32,11 @@ def print_json(document: object) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
-def show_results(flight: "Flight", *, as_json: bool, interactive: bool) -> None:
+def show_results(flight: "Flight", *, as_json: bool, interactive: bool, standard: str | None = None) -> None:
     from tui.summary import summary
     from workflows.debrief import debrief
 
-    ready = debrief(flight)
+    ready = debrief(flight, standard)
     if as_json:
         print_json(ready.assessment.to_json())
     elif interactive and has_terminal():

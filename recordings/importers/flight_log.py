@@ -9,17 +9,15 @@ import numpy as np
 from recordings.errors import DownwindError
 from recordings.importers.recording import Recording
 from recordings.importers.source import Source
-from recordings.kinds import AIRCRAFT
+from recordings.kinds import AIRCRAFT, AircraftState
 from recordings.magnetic import variation_deg
 from recordings.manifest import FINGERPRINT_DIGITS, Origin
-from recordings.quality import is_dead
+from recordings.quality import MAY_BE_CONSTANT, is_dead
 from recordings.streams import Floats, Stream
 
 MAX_LOG_BYTES = 256 * 2**20
 VARIATION_EVERY_ROWS = 1200
 ALTIMETER_WITHIN_FT = 3000  # of the true altitude, in any weather and on any setting
-# These may hold still for a whole flight and be true. Any other that does is a placeholder.
-MAY_BE_CONSTANT = ("on_ground", "autopilot", "crashed", "engine_running", "gear", "flaps", "visibility_sm", "wind_kt")
 PATH = ("latitude_deg", "longitude_deg", "altitude_ft")
 
 
@@ -46,15 +44,17 @@ def flight_recording(
     }
     if "indicated_altitude_ft" in channels:
         shown_ft = channels["indicated_altitude_ft"]
-        channels["indicated_altitude_ft"] = np.where(
-            np.abs(shown_ft - altitude_ft) > ALTIMETER_WITHIN_FT, np.nan, shown_ft
-        )
+        off_ft = np.abs(shown_ft - altitude_ft)
+        # Far out, or with a minus sign that has strayed in from the next column.
+        wrong = (off_ft > ALTIMETER_WITHIN_FT) | ((shown_ft < 0) & (off_ft > 100 + 2 * np.abs(shown_ft + altitude_ft)))
+        channels["indicated_altitude_ft"] = np.where(wrong, np.nan, shown_ft)
     # Converters fill an airspeed column with the ground speed, which must never be graded as one.
     if np.array_equal(channels.get("airspeed_kt", missing), channels.get("ground_speed_kt", missing)):
         del channels["airspeed_kt"]
     live = {
         name: values
-        for name, values in channels.items()
+        for name in AircraftState._fields
+        if (values := channels.get(name)) is not None
         if name in PATH or not (np.all(values == -1) or (name not in MAY_BE_CONSTANT and is_dead(values)))
     }
     aircraft = Stream.from_columns(AIRCRAFT, time_s - time_s[0], live, simulated=origin.simulated)

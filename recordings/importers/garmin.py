@@ -1,6 +1,5 @@
 """The CSV logs of Garmin G1000 and G3X avionics."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -10,13 +9,13 @@ import numpy as np
 
 from recordings.errors import DownwindError
 from recordings.importers.dates import DAY_S, ambiguous_date, read_days, seconds_of_day, utc_offset_s
+from recordings.importers.flight_log import path_fingerprint, printable, turn_to_true
 from recordings.importers.recording import Options, Recording
 from recordings.importers.row_clock import row_order, steady_times
 from recordings.importers.source import Source
 from recordings.importers.table import MOST_UNREADABLE, Header, columns, decimal_mark, find_header, numbers, plain
 from recordings.kinds import AIRCRAFT
-from recordings.magnetic import variation_deg
-from recordings.manifest import FINGERPRINT_DIGITS, Origin
+from recordings.manifest import Origin
 from recordings.streams import Flags, Floats, Stream
 from recordings.units import M_PER_FT, MPS_PER_KT
 
@@ -68,7 +67,6 @@ TO_PILOT_UNITS = {
 # A G1000 gives its GPS alarm limit in metres, 556 or less on an approach. A G3X names the scale.
 APPROACH_SCALE = r"(556|185|[1-9]\d)([.,]0*)?$|l|apr"
 REQUIRED = ("lcldate", "lcltime")
-VARIATION_EVERY_ROWS = 1200
 
 
 def is_garmin(path: Source) -> bool:
@@ -96,18 +94,13 @@ def read_garmin(path: Source, options: Options) -> Iterator[Recording]:
     time_s = steady_times(stamps_s[rows], int(fixes[0]))
     start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=round(time_s[0]))
     is_g3x = "utc_time" in cells
-    _turn_to_true(channels, ["heading_deg"] if is_g3x else ["heading_deg", "track_deg"], start.date())
+    # The log's own MagVar column is no help: its sign is east on a G1000 and west on a G3X.
+    turn_to_true(channels, ["heading_deg"] if is_g3x else ["heading_deg", "track_deg"], start.date())
     epoch_s = None if remarks else start.timestamp()
     remarks += [f"{count} cells of {name} are not numbers, and count as missing." for name, count in unreadable]
     origin = Origin(None, "garmin", None, _airframe(header), remarks=tuple(remarks))
     aircraft = Stream.from_columns(AIRCRAFT, time_s - time_s[0], channels)
-    yield Recording(str(path), origin, [aircraft], epoch_s=epoch_s, identity=_fingerprint(aircraft))
-
-
-def _fingerprint(aircraft: Stream) -> str:
-    """From the path flown, not the file's bytes, so that a copy saved by a spreadsheet is the same flight."""
-    path = np.column_stack([aircraft.time_s, aircraft["latitude_deg"], aircraft["longitude_deg"]])
-    return hashlib.sha256(path[np.isfinite(path).all(axis=1)].round(7).tobytes()).hexdigest()[:FINGERPRINT_DIGITS]
+    yield Recording(str(path), origin, [aircraft], epoch_s=epoch_s, identity=path_fingerprint(aircraft))
 
 
 def _require_path_columns(path: Source, cells: Cells) -> None:
@@ -233,17 +226,7 @@ def _matches(cells: Cells, name: str, pattern: str) -> Flags:
     return np.array([verdicts[text] for text in texts], dtype=bool)
 
 
-def _turn_to_true(channels: dict[str, Floats], magnetic: Sequence[str], day: date) -> None:
-    """The log's own MagVar column is no help: its sign is east on a G1000 and west on a G3X."""
-    latitude, longitude = channels["latitude_deg"], channels["longitude_deg"]
-    fixes = np.flatnonzero(np.isfinite(latitude))
-    rows = np.append(fixes[:-1:VARIATION_EVERY_ROWS], fixes[-1])
-    variation = [variation_deg(float(latitude[row]), float(longitude[row]), day) for row in rows]
-    for channel in magnetic:
-        channels[channel] = (channels[channel] + np.interp(np.arange(len(latitude)), rows, variation)) % 360
-
-
 def _airframe(header: Header) -> str | None:
     cells = (cell for row in header.above for cell in row)
     match = re.search(r'airframe_name\s*=\s*"*([^",;\n]+)', "\n".join(cells), re.IGNORECASE)
-    return "".join(filter(str.isprintable, match[1])).strip()[:80] if match else None
+    return printable(match and match[1])

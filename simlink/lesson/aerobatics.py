@@ -89,6 +89,6 @@ def draw_call(figure: Figure, aircraft: AircraftProfile, random: Random) -> Call
             return Call(figure, fast_kt, side, turn_deg=180, **shape)
     if entry is None or figure == Figure.LEVEL:
         return call
-    speed_kt = {Figure.AILERON_ROLL: entry.roll_kt, Figure.BARREL_ROLL: entry.roll_kt, Figure.SPLIT_S: entry.split_s_kt}
+    entry_kt = {Figure.AILERON_ROLL: entry.roll_kt, Figure.BARREL_ROLL: entry.roll_kt, Figure.SPLIT_S: entry.split_s_kt}
     pull_g = some(entry.pull_g - 0.2, entry.pull_g + 0.2, 0.1)
-    return Call(figure, speed_kt.get(figure, entry.loop_kt) + some(-7, 7), side, pull_g=pull_g)
+    return Call(figure, entry_kt.get(figure, entry.loop_kt) + some(-7, 7), side, pull_g=pull_g)

@@ -7,7 +7,8 @@ from recordings.magnetic import variation_deg
 from recordings.marks import EXERCISE
 from recordings.units import FPS_PER_KT, FT_PER_NM, GRAVITY_FPS2, signed_deg
 from scenarios.legs import Leg, leg_course_deg, turn_sign
-from scenarios.protocols import SLOW_FLIGHT_OVER_STALL, STEEP_TURN_BANK_DEG, AirworkSettings, RestSettings
+from scenarios.protocols import AirworkSettings, RestSettings, slow_flight_kt
+from scenarios.standards import STANDARDS
 from simlink.lesson.prompts import Prompt
 from simlink.lesson.stage import Script, Stage
 
@@ -50,12 +51,12 @@ def call_turns(stage: Stage, today: date) -> Script:
 
 
 def call_airwork(stage: Stage, airwork: AirworkSettings) -> Script:
-    speeds = stage.briefing.aircraft.speeds
+    speeds, bank_deg = stage.briefing.aircraft.speeds, STANDARDS[stage.briefing.standard].steep_turn_deg
     for exercise in airwork.exercises:
         yield from stage.wait(BETWEEN_EXERCISES_S)
         stage.label(EXERCISE, exercise)
         if exercise == "slow-flight":
-            slow_kt = round(SLOW_FLIGHT_OVER_STALL * speeds.stall_kt)
+            slow_kt = slow_flight_kt(speeds.stall_kt)
             stage.say(Prompt(f"Slow flight: full flap, {slow_kt} knots. Hold height and heading.", asks=exercise))
             yield from stage.until(lambda: stage.state.airspeed_kt < slow_kt + 10, LONGEST_EXERCISE_S)  # noqa: B023
             yield from stage.wait(SLOW_FLIGHT_S)
@@ -63,7 +64,7 @@ def call_airwork(stage: Stage, airwork: AirworkSettings) -> Script:
             yield from stage.until(lambda: stage.state.airspeed_kt > speeds.cruise_kt - 10, LONGEST_EXERCISE_S)
         else:
             side = exercise.rpartition("-")[2]
-            stage.say(Prompt(f"Steep turn {side}: {STEEP_TURN_BANK_DEG} degrees, a full circle.", asks=exercise))
+            stage.say(Prompt(f"Steep turn {side}: {bank_deg:.0f} degrees, a full circle.", asks=exercise))
             yield from _full_circle(stage)
         stage.label(EXERCISE, None)
     yield from stage.wait(BETWEEN_EXERCISES_S / 2)

@@ -75,9 +75,9 @@ def _ask(stage: Stage, prompt: Prompt, within_s: float) -> Script:
 
 
 def _tag(stage: Stage, tag: Tag) -> Script:
-    stage.label(tag.name, tag.value)
+    stage.hold_label(tag.name, tag.value, True)
     yield from stage.wait(tag.for_s)
-    stage.label(tag.name, None)
+    stage.hold_label(tag.name, tag.value, False)
 
 
 def _rate_workload(stage: Stage) -> Script:

@@ -1,12 +1,14 @@
 """Which leg the aircraft is on, as the flight goes. The assessor finds legs for itself, with hindsight."""
 
+import math
+
 from recordings.kinds import AircraftState
-from recordings.units import signed_deg
-from scenarios.legs import CIRCUIT, TURN_DEG, Direction, Leg, turn_sign
+from recordings.units import FPS_PER_KT, GRAVITY_FPS2, signed_deg
+from scenarios.legs import CIRCUIT, SCREEN_HEIGHT_FT, TURN_DEG, Direction, Leg, turn_sign
 from scenarios.runway import Runway
 
-SCREEN_HEIGHT_FT = 50  # where a take-off ends and a landing begins
 GO_AROUND_BELOW_FT, GO_AROUND_CLIMB_FT = 800, 250
+BESIDE_FT = 1000
 SHARES = [step / 8 for step in range(1, 8)]
 
 
@@ -19,10 +21,11 @@ def _between(before: AircraftState, after: AircraftState, share: float) -> Aircr
 
 
 class LegTracker:
-    def __init__(self, runway: Runway, leg: Leg, direction: Direction) -> None:
+    def __init__(self, runway: Runway, leg: Leg, direction: Direction, *, circuit: bool) -> None:
         self.leg = leg
         self.landings = 0
         self._runway = runway
+        self._circuit = circuit
         self._side = turn_sign(direction)  # of the first turn, which may not be the one that was briefed
         self._lowest_ft = float("inf")
         self._touched = False
@@ -62,6 +65,9 @@ class LegTracker:
             return Leg.DEPARTURE if state.height_ft > SCREEN_HEIGHT_FT else self.leg
         if state.on_ground == 1:
             return Leg.LANDING
+        along_ft, right_ft = self._runway.offsets(state.latitude_deg, state.longitude_deg)
+        if self.leg in (Leg.BASE, Leg.FINAL) and abs(off_course_deg) > 150 and self._side * right_ft > BESIDE_FT:
+            return Leg.DOWNWIND if self._circuit else self.leg  # it was an orbit
         if self.leg in (Leg.FINAL, Leg.LANDING):
             # High on a long final, a climb is a correction.
             if self._lowest_ft < GO_AROUND_BELOW_FT and height_ft > self._lowest_ft + GO_AROUND_CLIMB_FT:
@@ -72,6 +78,13 @@ class LegTracker:
             return Leg.CROSSWIND if abs(off_course_deg) > TURN_DEG / 2 else self.leg
         if self.leg in CIRCUIT:
             index = CIRCUIT.index(self.leg)
-            if signed_deg(self._side * off_course_deg - TURN_DEG * index) > TURN_DEG / 2:
+            # A turn in the wrong place is an orbit for spacing, and not the next leg.
+            radius_ft = (state.ground_speed_kt * FPS_PER_KT) ** 2 / (GRAVITY_FPS2 * math.tan(math.radians(10)))
+            in_place = {
+                Leg.DOWNWIND: along_ft < self._runway.aiming_point_ft,
+                Leg.BASE: self._side * right_ft < radius_ft,
+            }
+            turned = signed_deg(self._side * off_course_deg - TURN_DEG * index) > TURN_DEG / 2
+            if turned and in_place.get(self.leg, True):
                 return CIRCUIT[index + 1]
         return self.leg

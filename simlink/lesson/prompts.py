@@ -7,6 +7,7 @@ from scenarios.events import Sound
 
 REJECT_KEY = "r"
 MARK_KEY = "m"
+INSTRUCTOR_KEY = "i"  # takes control, and gives it back
 
 
 @dataclass(frozen=True)

@@ -84,9 +84,9 @@ def _attention_trial(stage: Stage, state: str) -> Step[tuple[float, str | None]]
     stage.simulator.pause(False)
     while not stage.flying:
         yield
-    start_s, spoilt = stage.now_s, None
+    start_s, breaks, spoilt = stage.now_s, stage.breaks, None
     while stage.now_s < start_s + ACTED_S:
-        spoilt = "operator" if stage.rejected else "interrupted" if not stage.flying else spoilt
+        spoilt = "operator" if stage.rejected else "interrupted" if stage.breaks != breaks else spoilt
         yield
     stage.show(END_OF_TRIAL)
     return start_s, spoilt

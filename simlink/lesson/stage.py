@@ -1,5 +1,6 @@
 """What a lesson's scripts can see and do. A script is a generator that yields once for every frame."""
 
+from collections import defaultdict
 from collections.abc import Callable, Generator
 from dataclasses import asdict
 from random import Random
@@ -28,7 +29,9 @@ class Stage:
     def __init__(self, briefing: Briefing, simulator: Simulator, audience: Audience, source: Source) -> None:
         self.briefing = briefing
         self.simulator = simulator
-        self.legs = LegTracker(briefing.runway, briefing.first_leg, briefing.circuit.direction)
+        self.legs = LegTracker(
+            briefing.runway, briefing.first_leg, briefing.circuit.direction, circuit=briefing.task == "circuit"
+        )
         self.weather = briefing.weather
         self.scripts: list[Script] = []
         self.ending: str | None = None
@@ -36,13 +39,14 @@ class Stage:
         self.now_s = 0.0
         self.flown_s = 0.0  # stands still in an interruption
         self.flying = False  # False in an interruption
+        self.breaks = 0  # frames so far that were interrupted, resets included
         self.state = AircraftState()  # the latest
         self.presses: list[Press] = []  # the pilot's answers
         self.rejected = False  # by the operator
         self._audience = audience
         self._source = source
         self._shown: Prompt | None = None
-        self._upsets: list[str] = []
+        self._holders: dict[str, list[LabelValue]] = defaultdict(list)
 
     @property
     def height_ft(self) -> float:
@@ -65,6 +69,15 @@ class Stage:
 
     def label(self, name: str, value: LabelValue | None, time_s: float | None = None) -> None:
         self._source.label(name, value, self.now_s if time_s is None else time_s)
+
+    def hold_label(self, name: str, value: LabelValue, held: bool) -> None:
+        """Of several values that overlap, the latest shows, and the end of one does not end another."""
+        holders = self._holders[name]
+        if held:
+            holders.append(value)
+        elif value in holders:
+            holders.remove(value)
+        self.label(name, holders[-1] if holders else None)
 
     def until(self, holds: Callable[[], bool], within_s: float = float("inf")) -> Step[bool]:
         """Wait, in flying time, and say whether it came to hold."""
@@ -106,13 +119,14 @@ class Stage:
     def ask(self, prompt: Prompt, within_s: float) -> Step[Press | None]:
         """Show a prompt, and wait for a button or key. The answer, or its absence, is recorded."""
         self.show(prompt)
-        asked_s, deadline_s = self.now_s, self.flown_s + within_s
+        asked_s, deadline_s, breaks = self.now_s, self.flown_s + within_s, self.breaks
         yield
         while not self.presses and self.flown_s < deadline_s:
             yield
         self.hide(prompt)
         press = self.presses[0] if self.presses else None
-        reaction_s = None if press is None else press.time_s - asked_s
+        # With a pause to think in, it is no longer a reaction.
+        reaction_s = None if press is None or self.breaks != breaks else press.time_s - asked_s
         self.event("answer", text=prompt.text, reaction_s=reaction_s, correct=(press is not None) == prompt.wants_press)
         return press
 
@@ -124,12 +138,14 @@ class Stage:
     def set_engine(self, *, failed: bool) -> None:
         self.simulator.fail_engine(failed)
         self.event("engine", failed=failed)
-        self._upset("engine failure", failed)
+        if failed and "engine failure" in self._holders[UPSET]:
+            return
+        self.hold_label(UPSET, "engine failure", failed)
 
     def shear_wind(self, shear: WindShear) -> Script:
         """A tailwind builds up, holds, and fades. It is our own, so that it is the same in every simulator."""
         self.event("wind-shear", loss_kt=shear.loss_kt, over_s=shear.over_s)
-        self._upset("wind shear", True)
+        self.hold_label(UPSET, "wind shear", True)
         toward_deg, start_s = self.state.heading_deg, self.flown_s - SHEAR_STEP_S
         lasts_s = shear.over_s + SHEAR_HOLDS_S + SHEAR_FADES_S
         while (since_s := self.flown_s - start_s) < lasts_s:
@@ -137,8 +153,4 @@ class Stage:
             self.simulator.set_weather(with_added_wind(self.weather, toward_deg, share * shear.loss_kt))
             yield from self.wait(SHEAR_STEP_S)
         self.simulator.set_weather(self.weather)
-        self._upset("wind shear", False)
-
-    def _upset(self, what: str, active: bool) -> None:
-        self._upsets = [other for other in self._upsets if other != what] + [what] * active
-        self.label(UPSET, self._upsets[-1] if self._upsets else None)
+        self.hold_label(UPSET, "wind shear", False)

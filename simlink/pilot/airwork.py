@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from recordings.units import signed_deg
 from scenarios.briefing import Briefing
-from scenarios.protocols import SLOW_FLIGHT_OVER_STALL, STEEP_TURN_BANK_DEG
+from scenarios.protocols import slow_flight_kt
+from scenarios.standards import STANDARDS
 from simlink.pilot.guidance import climb_for_height
 from simlink.pilot.hands import Intention, Procedure, limited
 from simlink.pilot.mind import Mind
@@ -15,12 +16,12 @@ ABOVE_SLOW_FLIGHT_KT = 6  # the standard allows only speeds above the one that i
 
 
 def fly_airwork(view: View, mind: Mind, briefing: Briefing) -> Procedure:
-    speeds = briefing.aircraft.speeds
+    speeds, bank_deg = briefing.aircraft.speeds, STANDARDS[briefing.standard].steep_turn_deg
     height_ft, heading_deg = view.felt.altitude_ft - briefing.runway.elevation_ft, view.heading_deg
     slow = False
 
     def level() -> Intention:
-        speed_kt = SLOW_FLIGHT_OVER_STALL * speeds.stall_kt + ABOVE_SLOW_FLIGHT_KT if slow else speeds.cruise_kt
+        speed_kt = slow_flight_kt(speeds.stall_kt) + ABOVE_SLOW_FLIGHT_KT if slow else speeds.cruise_kt
         # Flap comes down as the speed allows, and goes up the same way.
         flaps = max(0.0, min(1.0, (speeds.downwind_kt - view.airspeed_kt) / (speeds.downwind_kt - speeds.approach_kt)))
         return Intention(
@@ -38,5 +39,5 @@ def fly_airwork(view: View, mind: Mind, briefing: Briefing) -> Procedure:
             side, turned_deg, last_deg = 1 if exercise.endswith("right") else -1, 0.0, heading_deg
             while side * turned_deg < 360 - ROLL_OUT_LEAD_S * abs(view.felt.yaw_rate_dps) * 1.4:
                 turned_deg, last_deg = turned_deg + signed_deg(view.heading_deg - last_deg), view.heading_deg
-                yield replace(level(), roll_deg=side * STEEP_TURN_BANK_DEG, flaps=0)
+                yield replace(level(), roll_deg=side * bank_deg, flaps=0)
         yield level()

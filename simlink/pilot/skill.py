@@ -22,6 +22,7 @@ class Skill:
 
 SKILLS = {
     "novice": Skill(0.30, 1.2, 0.75, 1.8, 1.9, 1.2, 13.0, 0.75, 0.5),
+    "student": Skill(0.26, 0.95, 0.82, 1.35, 1.4, 0.9, 11.0, 0.66, 0.37),  # for plans that need four classes
     "average": Skill(0.22, 0.7, 0.9, 1.0, 1.0, 0.6, 9.0, 0.58, 0.25),
     "expert": Skill(0.15, 0.3, 1.0, 0.4, 0.3, 0.1, 4.0, 0.45, 0.1),
 }

@@ -19,7 +19,7 @@ def assess(tmp_path):
 
 
 def legs(assessment):
-    return [maneuver.name for maneuver in assessment.maneuvers]
+    return [maneuver.name for maneuver in assessment.legs]
 
 
 def check(assessment, element):

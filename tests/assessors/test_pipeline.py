@@ -14,13 +14,13 @@ from workflows.logbook import import_logs
 def test_one_assessor_failing_or_skipping_stops_no_other(demo_flight):
     assessors = [
         Assessor("broken", lambda *_: 1 / 0, streams=("aircraft",)),
-        Assessor("heart", lambda *_: Result(), streams=("ecg",)),
+        Assessor("heart", lambda *_: Result(), streams=("video",)),
         Assessor("follower", lambda *_: Result(), streams=(), earlier=("broken",)),
         FLYING,
     ]
     assessment = run_assessors(demo_flight.manifest, Evidence.of(demo_flight), assessors)
     assert [status.status for status in assessment.assessors.values()] == ["failed", "skipped", "skipped", "ok"]
-    assert assessment.assessors["heart"].reason == "The flight has no ecg stream."
+    assert assessment.assessors["heart"].reason == "The flight has no video stream."
     assert assessment.grade is not None
 
 

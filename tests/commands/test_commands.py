@@ -14,13 +14,8 @@ def test_the_demo_gives_the_promised_document_and_is_listed(downwind_command):
     document = json.loads(downwind_command("demo", "--json").stdout)
     assert document["flight"]["simulated"] is True
     assert 0 < document["grade"] < 100
-    assert document["landings"][0] | {"time_s": 0} == {
-        "time_s": 0,
-        "kind": "full-stop",
-        "airport": "KBED",
-        "runway": "11",
-    }
-    assert all(maneuver.keys() == {"name", "start_s", "end_s", "score"} for maneuver in document["maneuvers"])
+    assert [document["landings"][0][key] for key in ("kind", "airport", "runway")] == ["full-stop", "KBED", "11"]
+    assert all(maneuver.keys() >= {"name", "start_s", "end_s", "score"} for maneuver in document["maneuvers"])
     assert len(document["findings"]) >= 3
     assert all({"start_s", "end_s", "text"} <= finding.keys() for finding in document["findings"])
     assert document["assessors"]["flying"] == {"status": "ok", "reason": None, "trained_on": None}

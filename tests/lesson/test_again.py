@@ -79,7 +79,8 @@ def test_the_level_follows_recent_grades_and_says_why(tmp_path):
 
     write_scenario(
         tmp_path,
-        'task = "ils"\n[ils]\ndistance_nm = 2\n[[events]]\nwind_shear = { loss_kt = 50, over_s = 1 }\nwhen = { below_ft = 60 }',
+        'task = "ils"\n[ils]\ndistance_nm = 2\n'
+        "[[events]]\nwind_shear = { loss_kt = 50, over_s = 1 }\nwhen = { below_ft = 60 }",
     )
     crash = fly_lesson(LessonRequest(path, 2, "P07", virtual="novice", seed=1, body=False))
     assert downwind.assess(crash).grade < 50

@@ -1,10 +1,16 @@
+from itertools import groupby
+
 import numpy as np
 import pytest
 
 import downwind
 from recordings.errors import DownwindError
+from recordings.kinds import AircraftState
+from scenarios.legs import Leg
 from scenarios.scenario import load_scenario
+from simlink.lesson.leg_tracker import LegTracker
 from tests.lessons import events, labels, write_scenario
+from tests.sketch import Sketch
 from workflows.lesson import fly_lesson
 from workflows.request import LessonRequest
 
@@ -61,6 +67,34 @@ def test_triggers_fire_when_their_conditions_hold_and_every_action_acts(tmp_path
     assert flight.duration_s == pytest.approx(125, abs=0.2)
 
 
+def test_labels_that_overlap_do_not_cut_each_other_short(tmp_path):
+    tag = '[[events]]\ndelay_s = {}\nlabel = {{ name = "x", value = "{}", for_s = 4 }}\n'
+    text = 'task = "circuit"\n' + tag.format(1, "a") + tag.format(3, "b") + "[[events]]\ndelay_s = 9\nend = true"
+    assert [(x.value, round(x.start_s), round(x.end_s)) for x in labels(fly(write_scenario(tmp_path, text)), "x")] == [
+        ("a", 1, 3),
+        ("b", 3, 7),
+    ]
+
+
+def test_an_orbit_downwind_is_not_taken_for_the_turn_to_base():
+    sketch = Sketch().go(10).take_off().climb_to_downwind().go(15).go(90, turn_deg=-360).to_short_final()
+    tracker, legs, before = LegTracker(sketch.runway, Leg.TAKE_OFF, "left", circuit=True), [], AircraftState()
+    for along_ft, right_ft, height_ft, speed_kt, track_deg, _ in sketch.rows:
+        place = sketch.runway.position(along_ft, right_ft)
+        state = AircraftState(
+            *place, 133 + height_ft, height_ft=height_ft, ground_speed_kt=speed_kt, track_deg=97.2 + track_deg
+        )
+        tracker.step(before, before := state)
+        legs.append(tracker.leg)
+    assert [leg for leg, _ in groupby(legs)] == ["take-off", "departure", "crosswind", "downwind", "base", "final"]
+    assert legs.count("base") < 50
+
+
+def test_a_piston_engine_runs_at_a_high_field():
+    flight = fly("wind-shear", aircraft="c172", airport="KAPA")
+    assert flight.streams["aircraft"]["engine_running"].all()
+
+
 def test_the_seed_picks_the_delay(tmp_path):
     path = write_scenario(tmp_path, 'task = "circuit"\n[[events]]\ndelay_s = [0, 10]\nend = true')
     first, same, other = (
@@ -107,7 +141,7 @@ def test_wind_shear_costs_airspeed_and_the_go_around_is_what_is_graded():
     assert events(flight, "end")[0].detail == {"reason": "went around"}
     assessment = downwind.assess(flight)
     assert assessment.landings == ()
-    assert [maneuver.name for maneuver in assessment.maneuvers] == ["final", "go-around"]
+    assert [maneuver.name for maneuver in assessment.legs] == ["final", "go-around"]
     assert {x.element: x.verdict for x in assessment.flying.checks}["response to wind shear"] == "within"
 
 
@@ -121,8 +155,8 @@ def test_cloud_below_decision_height_means_a_missed_approach(tmp_path):
 def test_airwork_is_called_flown_found_and_graded():
     expert, novice = fly("airwork", aircraft="c172"), fly("airwork", "novice", aircraft="c172")
     assessment = downwind.assess(expert)
-    assert [maneuver.name for maneuver in assessment.maneuvers] == ["steep turn", "steep turn", "slow flight"]
-    for called, found in zip(labels(expert, "exercise"), assessment.maneuvers, strict=True):
+    assert [maneuver.name for maneuver in assessment.legs] == ["steep turn", "steep turn", "slow flight"]
+    for called, found in zip(labels(expert, "exercise"), assessment.legs, strict=True):
         assert called.start_s < (found.start_s + found.end_s) / 2 < called.end_s
     assert assessment.grade > 85 > downwind.assess(novice).grade
 

@@ -63,6 +63,15 @@ def test_menus_pauses_replays_and_resets_are_marked_and_end_nothing(tmp_path):
     assert len(downwind.assess(flight).landings) == 1
 
 
+def test_the_instructor_can_take_control_and_give_it_back(tmp_path):
+    with StandIn(speed=None) as standin:
+        desk = Cockpit(
+            standin, on_start=lambda: [standin.after(time_s, lambda: desk.typed.append("i")) for time_s in (5, 20)]
+        )
+        flight = fly(standin, write_scenario(tmp_path, SHORT_ILS + "[[events]]\ndelay_s = 30\nend = true"), desk)
+    assert [(x.start_s, x.end_s) for x in labels(flight, "instructor")] == [pytest.approx((5, 20), abs=0.2)]
+
+
 @pytest.mark.parametrize("plugin", ["1.3", None])
 def test_prompts_show_and_are_answered_by_button_or_key(tmp_path, plugin):
     script = SHORT_ILS + '[[events]]\nprompt = "Press"\nanswer_s = 4\nwhen = { after_s = 3 }\nevery_s = 10\n'

@@ -146,7 +146,8 @@ def test_a_rating_that_was_interrupted_is_asked_for_without_flying_again(tmp_pat
 
 
 def test_virtual_pilots_run_unattended_under_ids_of_their_own(tmp_path, downwind_command):
-    blocks = '[[blocks]]\nkind = "rest"\nminutes = 0.1\n[[blocks]]\nkind = "break"\n[[blocks]]\nkind = "practice"\nlessons = "mine.toml"\n'
+    blocks = '[[blocks]]\nkind = "rest"\nminutes = 0.1\n[[blocks]]\nkind = "break"\n'
+    blocks += '[[blocks]]\nkind = "practice"\nlessons = "mine.toml"\n'
     plan = write_plan(tmp_path, BRIEF, f'pilots = 2\nsensors = ["ecg", "gaze"]\n{blocks}{FOUR_LEVELS}')
     done = downwind_command("study", plan, "--virtual", "mixed")
     assert "Flight 12 of 12, virtual-P02" in done.stderr

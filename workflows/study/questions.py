@@ -18,7 +18,7 @@ TLX_SCALES = {
 }
 TLX_STEP = 5
 MOST_HOURS = 60000
-VIRTUAL_HOURS = {"novice": 15, "average": 150, "expert": 1500}
+VIRTUAL_HOURS = {"novice": 15, "student": 50, "average": 150, "expert": 1500}
 
 
 def experience(seat: Seat, desk: Desk) -> dict[str, float | None]:

@@ -9,7 +9,7 @@ from recordings.manifest import Addition, Manifest
 from recordings.marks import Event
 from scenarios.plan import Step
 from workflows.desk import Desk
-from workflows.lesson import fly
+from workflows.lesson import NotBegunError, fly
 from workflows.study import questions
 from workflows.study.review import FLOWN_TO_THE_END, best_attempt, ending, is_rated
 from workflows.study.setup import Seat, Study, chosen
@@ -49,7 +49,10 @@ def run_study(study: Study, desk: Desk) -> None:
                 _rate(study, task.unrated, None, desk)
             else:
                 lesson = study.lesson(seat, task.step, task.attempts)
-                flown = fly(replace(lesson, tags=lesson.tags | {"experience": experience}), desk)
+                try:
+                    flown = fly(replace(lesson, tags=lesson.tags | {"experience": experience}), desk)
+                except NotBegunError:
+                    return
                 if task.step.block.kind != "rest" and ending(flown.flight) in FLOWN_TO_THE_END:
                     _rate(
                         study, flown.flight, flown.virtual_pilot.mind.task_load() if flown.virtual_pilot else None, desk

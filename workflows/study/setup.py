@@ -12,10 +12,10 @@ from scenarios.files import locate, read_toml
 from scenarios.plan import FOLDER, VIRTUAL_PREFIX, Participant, Plan, Step
 from scenarios.protocols import RestSettings
 from simlink.clock import Clock
-from simlink.pilot.skill import SKILLS
 from workflows.request import Lesson, LessonRequest, prepare
 
 MIXED = "mixed"
+MIXED_SKILLS = ("novice", "average", "expert")
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def open_study(request: StudyRequest) -> Study:
     plan = read_toml(path, Plan)
     seats = []
     for number, participant in enumerate(plan.pilots):
-        virtual = list(SKILLS)[number % len(SKILLS)] if request.virtual == MIXED else request.virtual
+        virtual = MIXED_SKILLS[number % len(MIXED_SKILLS)] if request.virtual == MIXED else request.virtual
         # A rehearsal with virtual pilots must never be taken for the volunteers' own flights.
         prefix = VIRTUAL_PREFIX if virtual and not participant.virtual else ""
         pilot = checked_pilot(prefix + participant.id) or ""
@@ -102,7 +102,7 @@ def open_study(request: StudyRequest) -> Study:
     study = Study(path.stem.lower(), path, plan, request, seats)
     chosen(study)
     for seat in {bool(seat.virtual): seat for seat in seats}.values():
-        for step in {step.lesson: step for step in seat.steps if step.lesson}.values():
+        for step in {(step.lesson, step.aircraft): step for step in seat.steps if step.lesson}.values():
             try:
                 study.lesson(seat, step, 0)
             except DownwindError as error:

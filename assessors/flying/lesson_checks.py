@@ -1,0 +1,53 @@
+"""What a lesson asked for and did not get."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from assessors.base import Evidence
+from assessors.flying.airwork import Span
+from assessors.flying.elements import EXPECTED
+from assessors.flying.scorecard import FLAWED_GRADE, Scorecard
+from assessors.flying.track import Track
+from assessors.results import Finding
+from assessors.series import median
+from recordings.marks import Label
+
+EXERCISES = {"slow-flight": "slow flight", "steep-turn-left": "steep turn", "steep-turn-right": "steep turn"}
+
+
+def check_lesson(card: Scorecard, evidence: Evidence, tracks: Sequence[Track], legs: Sequence[Span]) -> None:
+    """So that a lesson which was cut short, or left undone, can't pass for a whole one."""
+    end_s = float(tracks[-1].time_s[-1])
+    for call in (call for call in evidence.calls if call.value in EXERCISES):
+        _check_call(card, call, tracks, legs, finished=call.end_s < end_s - 1)
+    if any(label.value == "engine failure" and label.end_s >= end_s - 1 for label in evidence.upsets):
+        return  # the failure took the place of the rest
+    checked = {check.element for check in card.checks}
+    for element in EXPECTED.get(evidence.briefing.task, ()) if evidence.briefing else ():
+        if element.name not in checked:
+            card.unmeasured(element, "lesson", (end_s, end_s), "This part of the lesson was not flown.")
+
+
+def _check_call(card: Scorecard, call: Label, tracks: Sequence[Track], legs: Sequence[Span], *, finished: bool) -> None:
+    name, times_s = EXERCISES[str(call.value)], (call.start_s, call.end_s)
+    fault = None
+    if not any(leg == name and start_s < call.end_s and end_s > call.start_s for leg, start_s, end_s in legs):
+        for element in EXPECTED[name]:
+            card.unmeasured(element, name, times_s, "Nothing like the exercise was flown.")
+        fault = "nothing like it was flown"
+    elif name == "steep turn":
+        roll_deg = np.concatenate([x["roll_deg"][slice(*np.searchsorted(x.time_s, times_s))] for x in tracks])
+        side = "right" if median(roll_deg[np.abs(roll_deg) > 20]) > 0 else "left"
+        fault = None if str(call.value).endswith(side) else f"it was flown to the {side}"
+    if fault and finished:
+        finding = Finding(
+            start_s=call.start_s,
+            end_s=call.end_s,
+            phase=name,
+            topic="flying what was called",
+            evidence=f"the call was for {str(call.value).replace('-', ' ')}, and {fault}.",
+            advice="Say the exercise back before you begin it.",
+            severity=10,
+        )
+        card.fail(finding, FLAWED_GRADE)

@@ -1,0 +1,77 @@
+"""Finds stalls that were flown on purpose, and grades each as that exercise."""
+
+import numpy as np
+
+from assessors.base import Evidence
+from assessors.flying import elements
+from assessors.flying.bands import Band, amount, within
+from assessors.flying.fields import terrain_under
+from assessors.flying.scorecard import Scorecard
+from assessors.flying.track import Track
+from assessors.series import after_last, first, median, runs
+from recordings.streams import Flags, Floats
+from scenarios import standards
+
+NEAR_STALL = 1.3  # times the stall speed with flap, which allows for a clean stall
+NEAR_STALL_OF_USUAL = 0.6  # times the flight's usual airspeed, for an aircraft with no profile
+BREAK_WITHIN_S, NOSE_DROP_DEG, HEIGHT_DROP_FT = 8, 8, 50
+RECOVERED_KT, RECOVERED_WITHIN_S, ENTERED_WITHIN_S = 15, 20, 15
+LOWEST_ON_PURPOSE_FT = 700  # lower than this it was not an exercise
+STRAIGHT_DEG = 8
+STEEPEST_DEG = 45  # more is an aerobatic figure's slow top
+
+
+def find_stalls(evidence: Evidence, track: Track, free: Flags) -> list[slice]:
+    speed_kt, altitude_ft, pitch_deg = track.airspeed_kt, track.altitude_ft, track["pitch_deg"]
+    near_kt = (
+        NEAR_STALL * evidence.profile.speeds.stall_kt
+        if evidence.profile
+        else NEAR_STALL_OF_USUAL * median(speed_kt[free])
+    )
+    stalls: list[slice] = []
+    for start, stop in runs(free & (speed_kt < near_kt)):
+        # The last time at the lowest speed, since a stall may follow slow flight.
+        slowest = after_last(speed_kt <= speed_kt[start:stop].min() + 2, start, stop) - 1
+        around = slice(track.index_at(slowest, -BREAK_WITHIN_S), track.index_at(slowest, BREAK_WITHIN_S) + 1)
+        dropped_deg = np.nanmax(np.fmax.accumulate(pitch_deg[around]) - pitch_deg[around], initial=0)
+        sank_ft = (
+            altitude_ft[around].max() - altitude_ft[slowest : track.index_at(slowest, RECOVERED_WITHIN_S) + 1].min()
+        )
+        limit = track.index_at(slowest, RECOVERED_WITHIN_S)
+        recovered = first(speed_kt > speed_kt[slowest] + RECOVERED_KT, slowest, limit)
+        broke = sank_ft >= HEIGHT_DROP_FT and (dropped_deg >= NOSE_DROP_DEG or "pitch_deg" not in track.channels)
+        upright = not (np.fmax(np.abs(pitch_deg[around]), np.abs(track["roll_deg"][around]) - 30) > STEEPEST_DEG).any()
+        if (
+            broke
+            and upright
+            and recovered < limit
+            and not terrain_under(track, slowest).height_ft < LOWEST_ON_PURPOSE_FT
+        ):
+            entered = max(track.index_at(slowest, -ENTERED_WITHIN_S), stalls[-1].stop if stalls else 0)
+            stalls += [slice(entered, recovered)] if entered < recovered else []
+    return stalls
+
+
+def grade_stall(card: Scorecard, track: Track, stall: slice, heading_deg: Floats) -> None:
+    roll_deg = track["roll_deg"][stall]
+    if abs(median(roll_deg[: len(roll_deg) // 2])) > STRAIGHT_DEG:
+        band = within(standards.TURNING_STALL_BANK, ("{} of left bank", "{} of right bank"), ideal=20)
+        card.hold(elements.STALL_CONTROL, "stall", track, stall, roll_deg, band, error=1, needs="bank angle")
+    else:
+        band = within(standards.AIRWORK_HEADING, ("{} left of the entry heading", "{} right of the entry heading"))
+        off_deg = heading_deg[stall] - heading_deg[stall.start]
+        card.hold(elements.STALL_CONTROL, "stall", track, stall, off_deg, band, error=1, needs="heading")
+
+    lowest = stall.start + int(np.argmin(track.altitude_ft[stall.start : track.index_at(stall.stop, 5) + 1]))
+    ground, floor_ft = terrain_under(track, lowest), standards.STALL_FLOOR_FT
+    band = Band(
+        floor_ft,
+        floor_ft + 500,
+        1e5,
+        2e5,
+        lambda height_ft: f"recovered {amount(height_ft, 'ft')} above the ground",
+        lambda _: f"limit {floor_ft} ft",
+        standards.PRIVATE,
+    )
+    doubt = "The height of the ground below is not known well enough."
+    card.spot(elements.STALL_HEIGHT, "stall", track, lowest, ground.height_ft, band, ground.error_ft, doubt)

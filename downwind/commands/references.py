@@ -1,0 +1,49 @@
+"""Commands for the library of reference manoeuvres."""
+
+from typing import Annotated
+
+import typer
+
+from downwind.commands.shared import AsJson, FlightName, print_json
+from workflows.logbook import open_flight
+
+app = typer.Typer(help="Choose the manoeuvres that others are scored against.", rich_markup_mode=None)
+
+
+@app.command()
+def add(
+    flight: FlightName,
+    at: Annotated[str, typer.Option(metavar="MM:SS", help="Any moment of the manoeuvre.")],
+    as_json: AsJson = False,
+) -> None:
+    """Make a flown manoeuvre a reference. It takes three of a manoeuvre, in one type of aircraft, to score it."""
+    from recordings.units import clock_seconds
+    from tui.references import added_text
+    from workflows.references import add_reference, still_wanted
+
+    reference = add_reference(open_flight(flight), clock_seconds(at))
+    if as_json:
+        print_json(reference.summary())
+    else:
+        print(added_text(reference, still_wanted(reference)))
+
+
+@app.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """List your own references."""
+    from tui.references import library_text
+    from workflows.references import list_references
+
+    references = list_references()
+    if as_json:
+        print_json([reference.summary() for reference in references])
+    else:
+        print(library_text(references))
+
+
+@app.command()
+def remove(reference: Annotated[str, typer.Argument(metavar="ID", help="From `downwind reference list`.")]) -> None:
+    """Remove a reference. The flight that it came from stays."""
+    from workflows.references import remove_reference
+
+    print(f"Removed reference {remove_reference(reference).stem}.")
