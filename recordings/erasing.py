@@ -8,7 +8,7 @@ from pathlib import Path
 
 from recordings import logbook
 from recordings.errors import DownwindError
-from recordings.files import home, sync_folder
+from recordings.files import REFERENCES, home, sync_folder
 from recordings.locks import InUseError, Lock
 from recordings.manifest import MANIFEST_FILE, read_manifest
 
@@ -23,6 +23,7 @@ class Traces:
     journals: list[Path]
     drafts: list[Path]  # left by a crash, and the pilot's or of nobody that can be told
     unreadable: list[Path]  # flights that no longer say whose they are
+    references: list[Path]  # manoeuvres of theirs that others are scored against
 
 
 def traces_of(pilot: str) -> Traces:
@@ -39,7 +40,8 @@ def traces_of(pilot: str) -> Traces:
         for folder in (home() / "flights").glob(".*")
         if folder.is_dir() and (_abandoned(folder) or any(_names(pilot, x) for x in folder.rglob(MANIFEST_FILE)))
     ]
-    return Traces(sorted(flights), journals, drafts, unreadable)
+    references = [path for path in (home() / REFERENCES).glob("*") if path.is_file() and _names(pilot, path)]
+    return Traces(sorted(flights), journals, drafts, unreadable, references)
 
 
 def erase(traces: Traces) -> None:
@@ -51,7 +53,7 @@ def erase(traces: Traces) -> None:
             raise DownwindError("The pilot is being recorded now. End that recording, then erase again.") from error
     with logbook.changing():
         hidden = [folder.rename(folder.with_name(ERASING + folder.name)) for folder in traces.flights]
-        for path in (*traces.drafts, *hidden, *traces.journals):
+        for path in (*traces.references, *traces.drafts, *hidden, *traces.journals):
             if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)
             else:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from platformdirs import user_data_path
 
 OWNER_ONLY = 0o700
+REFERENCES = "references"  # the folder of well-flown manoeuvres, each of which names its pilot
 
 
 def home() -> Path:

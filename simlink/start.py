@@ -20,9 +20,8 @@ def lined_up(runway: Runway) -> Placement:
 def starting_place(briefing: Briefing, airwork_height_ft: float) -> Placement:
     runway = briefing.runway
     if briefing.first_leg == Leg.AIRWORK:
-        return Placement(
-            *runway.position(0), runway.course_deg, airwork_height_ft, briefing.aircraft.speeds.cruise_kt, gear=0
-        )
+        height_ft = briefing.aerobatics_height_ft or airwork_height_ft
+        return Placement(*runway.position(0), runway.course_deg, height_ft, briefing.aircraft.speeds.cruise_kt, gear=0)
     if briefing.first_leg != Leg.FINAL:
         return lined_up(runway)
 

@@ -90,7 +90,7 @@ def _state_at(flight: Flight, at_s: float, assessment: Assessment) -> tuple[floa
     """A moment in a landing is moved back to short final."""
     if AIRCRAFT not in flight.streams or not {"latitude_deg", "longitude_deg"} <= {*flight.streams[AIRCRAFT].channels}:
         raise DownwindError(f"Flight {flight.id} has no flight data to start from.")
-    stream, legs = flight.streams[AIRCRAFT], assessment.maneuvers
+    stream, legs = flight.streams[AIRCRAFT], assessment.legs
     altitude_ft = stream["indicated_altitude_ft" if "indicated_altitude_ft" in stream else "altitude_ft"]
     usable = np.isfinite(stream["latitude_deg"] + altitude_ft) & (stream.time_s <= max(at_s, stream.time_s[0]))
     begun = [leg for leg in legs if leg.start_s <= at_s]
@@ -109,7 +109,7 @@ def _state_at(flight: Flight, at_s: float, assessment: Assessment) -> tuple[floa
 
 
 def _leg_at(flight: Flight, assessment: Assessment, at_s: float) -> Leg:
-    legs = assessment.maneuvers
+    legs = assessment.legs
     for leg in legs:
         if leg.start_s <= at_s < leg.end_s and leg.name in LEGS_OF_TASK["circuit"]:
             return Leg.FINAL if leg.name == Leg.LANDING else Leg(leg.name)
@@ -136,7 +136,7 @@ def _rest_of_scenario(
     stored = (flight.manifest.origin.lesson or {}).get("definition")
     title = f"Again from {clock_text(at_s)}"
     if stored is None:
-        in_circuit = any(x.name == Leg.DOWNWIND for x in assessment.maneuvers) or leg in (Leg.BASE, Leg.FINAL)
+        in_circuit = any(x.name == Leg.DOWNWIND for x in assessment.legs) or leg in (Leg.BASE, Leg.FINAL)
         if not in_circuit or leg == Leg.AIRWORK:
             if leg != Leg.TAKE_OFF:
                 return Scenario(title=title, task="free", time_limit_min=FREE_FLIGHT_MIN)

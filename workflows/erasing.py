@@ -21,7 +21,7 @@ def erase_pilot(typed: str, confirm: Callable[[str], None]) -> Erased:
     """`confirm` is told what would go, and raises to stop it."""
     pilot = checked_pilot(typed) or ""
     traces = traces_of(pilot)
-    if not (traces.flights or traces.journals):
+    if not (traces.flights or traces.journals or traces.references):
         if traces.drafts:
             erase(traces)
         pilots = sorted({flight.origin.pilot for flight in list_flights().flights if flight.origin.pilot})
@@ -30,6 +30,8 @@ def erase_pilot(typed: str, confirm: Callable[[str], None]) -> Erased:
     count, unfinished = len(traces.flights), len(traces.journals)
     what = f"{pilot}'s {count} flight{'s' * (count != 1)}"
     what += f" and {unfinished} unfinished recording{'s' * (unfinished != 1)}" * bool(unfinished)
+    references = len(traces.references)
+    what += f" and {references} reference manoeuvre{'s' * (references != 1)}" * bool(references)
     confirm(f"{what}, with their video and results")
     traces = traces_of(pilot)  # the question may have waited a long time
     erase(traces)

@@ -71,7 +71,7 @@ def test_right_hand_touch_and_goes_at_a_high_airport(tmp_path):
     )
     assessment = downwind.assess(fly_lesson(LessonRequest(path, 2, aircraft="c172", virtual="expert", seed=1)))
     assert [(x.kind, x.runway) for x in assessment.landings] == [("touch-and-go", "13"), ("full-stop", "13")]
-    assert [maneuver.name for maneuver in assessment.maneuvers] == LEGS * 2
+    assert [maneuver.name for maneuver in assessment.legs] == LEGS * 2
     assert assessment.grade > 85
 
 

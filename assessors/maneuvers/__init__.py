@@ -1,0 +1,1 @@
+"""Recognises manoeuvres with a variational segmenter, and scores them against references."""
