@@ -112,6 +112,8 @@ class StreamWriter:
         self._gathered = 0
         self._due_s = 0.0
         self._times: list[bytes] = []
+        self._blocks: list[float] = []  # in place of times: the end of each, then its number of rows
+        self._block_end_s = -np.inf
         self._values: list[bytes] = []
 
     def add(self, time_s: float, row: Sequence[float]) -> None:
@@ -131,28 +133,60 @@ class StreamWriter:
                 self.add_many(time_s[rows], values[rows], None if counter is None else counter + row)
         elif count:
             with self._lock:
-                if counter is not None and (counter != self._counter + self._gathered or not self._counted):
-                    self.flush()
-                    self._counter, self._counted = counter, True
-                if not self._gathered:
-                    self._due_s = float(time_s[0]) + CHUNK_S
+                if self._blocks or counter is not None:
+                    self._follow(counter, afresh=bool(self._blocks))
                 self._times.append(np.asarray(time_s, TIME_DTYPE).tobytes())
-                self._values.append(np.asarray(values, self._dtype).tobytes())
-                self._gathered += count
-                if self._gathered >= self._chunk_rows or time_s.item(-1) >= self._due_s:
-                    self.flush()
+                self._gather(time_s.item(0), time_s.item(-1), np.asarray(values, self._dtype))
+
+    def add_block(self, now_s: float, values: Floats, counter: int | None = None) -> None:
+        """Rows in the stream's shape, of which the last was taken now. They are stamped a whole chunk at a time."""
+        with self._lock:
+            if len(values) > self._chunk_rows:
+                self.flush()
+                self.add_many(self._stamps([now_s, len(values)]), values, counter)
+                return
+            if self._times or counter is not None:
+                self._follow(counter, afresh=bool(self._times))
+            self._blocks += now_s, len(values)
+            self._gather(now_s, now_s, np.asarray(values, self._dtype))
 
     def flush(self) -> bool:
         """Whether there was anything to send."""
         with self._lock:
             if not self._gathered:
                 return False
-            time_s = np.frombuffer(b"".join(self._times), TIME_DTYPE)
+            time_s = self._stamps(self._blocks) if self._blocks else np.frombuffer(b"".join(self._times), TIME_DTYPE)
             chunk = Samples(self.declaration, self._counter, self._counted, time_s, b"".join(self._values))
             self._counter += self._gathered
-            self._times, self._values, self._gathered = [], [], 0
+            self._times, self._blocks, self._values, self._gathered = [], [], [], 0
             self._source.send(chunk)
             return True
+
+    def _follow(self, counter: int | None, *, afresh: bool) -> None:
+        """A chunk has consecutive samples, all stamped in the same way."""
+        if afresh:
+            self.flush()
+        if counter is not None and (counter != self._counter + self._gathered or not self._counted):
+            self.flush()
+            self._counter, self._counted = counter, True
+
+    def _gather(self, first_s: float, last_s: float, values: Floats) -> None:
+        if not self._gathered:
+            self._due_s = first_s + CHUNK_S
+        self._values.append(values.tobytes())
+        self._gathered += len(values)
+        if self._gathered >= self._chunk_rows or last_s >= self._due_s:
+            self.flush()
+
+    def _stamps(self, blocks: list[float]) -> Floats:
+        """Back from each block's end at the stated rate, but in a burst, no further than the block before."""
+        ends_s, counts = np.array([self._block_end_s, *blocks[::2]]), np.array(blocks[1::2], int)
+        self._block_end_s = blocks[-2]
+        last_rows = counts.cumsum()
+        ago_s = (last_rows.repeat(counts) - np.arange(1, last_rows[-1] + 1)) / (self.declaration.rate_hz or np.inf)
+        earliest_s = np.where(ends_s[:-1] <= ends_s[1:], ends_s[:-1], -np.inf)
+        time_s: Floats = np.maximum(ends_s[1:].repeat(counts) - ago_s, earliest_s.repeat(counts))
+        return time_s
 
 
 class VideoWriter:

@@ -67,8 +67,6 @@ class Sensor:
         self._convert = converter(kind, channels, unit)
         self._width, self._rate_hz, self._clock = len(channels), rate_hz, clock
         self._dtype = np.dtype(KINDS[kind].dtype)
-        self._ago_s = np.zeros(1)
-        self._last_s = -np.inf
         self._publisher = Publisher(clock)
         try:
             self._writer = self._publisher.stream(
@@ -93,7 +91,11 @@ class Sensor:
         rows = self._rows(values)
         if counter is not None and not 0 <= (counter := int(counter)) < MAX_COUNTER // 2:
             raise DownwindError(f"A sample counter can't be {counter}. Give a whole number from 0.")
-        if len(rows):
+        if not len(rows):
+            return
+        if time_s is None:
+            self._writer.add_block(now_s, self._convert(rows), counter)
+        else:
             self._writer.add_many(self._stamps(time_s, len(rows), now_s), self._convert(rows), counter)
 
     def mark(self, text: str) -> None:
@@ -127,15 +129,7 @@ class Sensor:
             )
         return rows
 
-    def _stamps(self, time_s: ArrayLike | None, count: int, now_s: float) -> Floats:
-        if len(self._ago_s) != count:
-            self._ago_s = np.arange(count)[::-1] / (self._rate_hz or np.inf)
-        if time_s is None:
-            since_s, self._last_s = now_s - self._last_s, now_s
-            # A block that comes in a burst can't reach back before the last. The fit spreads them out again.
-            if 0 <= since_s < self._ago_s.item(0):
-                return now_s - np.minimum(self._ago_s, since_s)
-            return now_s - self._ago_s
+    def _stamps(self, time_s: ArrayLike, count: int, now_s: float) -> Floats:
         given_s = np.asarray(time_s, float)
         if given_s.shape not in ((), (count,)):
             raise DownwindError(f"{count} samples were given {given_s.size} times. Give one for each, or the last's.")
@@ -144,4 +138,4 @@ class Sensor:
                 f"A sample is stamped {given_s.flat[-1]:.3f} while this sensor's clock reads {now_s:.3f}. Give times "
                 "in seconds, and pass the clock that they come from, as in Sensor(..., clock=time.time)."
             )
-        return given_s if given_s.ndim else given_s - self._ago_s
+        return given_s if given_s.ndim else given_s - np.arange(count)[::-1] / (self._rate_hz or np.inf)

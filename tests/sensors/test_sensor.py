@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,6 +8,8 @@ import pytest
 import downwind
 from recordings import extras
 from recordings.errors import DownwindError
+from recordings.messages import decode
+from simlink.recording.source import Source
 from simlink.recording.take import Take
 from tests.recording.helpers import ORIGIN
 from workflows.sensors import running_rig
@@ -20,6 +23,19 @@ def test_units_are_converted_once_at_the_boundary():
             head.push([np.pi, 0.01])
     np.testing.assert_allclose(take.flight.streams["eda"]["wrist"], [10, 5])
     np.testing.assert_allclose(take.flight.streams["head"].values, [[180, 10]], rtol=1e-6)
+
+
+def test_blocks_without_times_are_stamped_back_from_their_arrival():
+    sent = []
+    source = Source(SimpleNamespace(send=lambda content: sent.append(decode(content))))
+    writer = source.stream("ecg", "ecg", ["lead"], simulated=False, rate_hz=100)
+    for now_s, counter in ((1.02, 0), (1.05, 3), (1.055, 6), (2.0, 100)):
+        writer.add_block(now_s, np.zeros((3, 1)), counter)
+    writer.add(3.0, [0])
+    writer.flush()
+    assert [chunk.counter for chunk in sent[1:]] == [0, 100, 103]
+    stamps_s = [1, 1.01, 1.02, 1.03, 1.04, 1.05, 1.05, 1.05, 1.055, 1.98, 1.99, 2, 3]
+    np.testing.assert_allclose(np.concatenate([chunk.time_s for chunk in sent]), stamps_s)
 
 
 @pytest.mark.parametrize(
