@@ -72,6 +72,7 @@ class TerminalDesk(Desk):
         self._status = (
             f"{clock_text(progress.elapsed_s)}  {progress.phase:10} {readings}   m marks; Ctrl-C stops and saves"
         )
+        self._status += "".join(f"\n! {trouble}" for trouble in progress.troubles)
 
     def prompt(self, text: str | None) -> None:
         if text:

@@ -16,6 +16,7 @@ class Progress:
     elapsed_s: float
     phase: str  # the leg, or the interruption
     state: AircraftState
+    troubles: tuple[str, ...] = ()  # with the sensors
 
 
 class Desk:

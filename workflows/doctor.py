@@ -11,13 +11,24 @@ from simlink import sound
 from simlink.xplane.address import Address
 from simlink.xplane.diagnosis import Check, diagnose
 from workflows.catalogue import CATALOGUES
+from workflows.sensors import check_rig
 
 LEAST_FREE_GB = 2
+LISTEN_S = 1.5  # for sensors that were started by hand
 
 
-def examine(host: str | None) -> list[Check]:
+def examine(host: str | None, rig: str | None) -> list[Check]:
     """It also puts back whatever a killed lesson left changed in X-Plane."""
-    return [*diagnose(Address.parse(host)), _sound(), _data_folder(), *_own_files()]
+    return [*diagnose(Address.parse(host)), *_sensors(rig), _sound(), _data_folder(), *_own_files()]
+
+
+def _sensors(rig: str | None) -> list[Check]:
+    found = check_rig(rig, listen_s=LISTEN_S)
+    checks = [Check("Sensor", True, f"{x.name} ({x.kind}) gives a good signal.", None) for x in found.streams if x.ok]
+    checks += [Check("Sensor", False, problem, None) for problem in found.problems]
+    return checks or [
+        Check("Sensors", None, "None is connected, and none is needed.", "To add one: `downwind sensor --help`.")
+    ]
 
 
 def _sound() -> Check:

@@ -19,10 +19,12 @@ from simlink.lesson.runner import Runner
 from simlink.pilot import VirtualPilot
 from simlink.pilot.skill import person_of_skill
 from simlink.recording.take import Take
+from simlink.sensors.rig import Rig
 from simlink.simulator import Interruption, Simulator
 from simlink.start import starting_place
 from workflows.desk import Desk, Person, Progress
 from workflows.request import Lesson, LessonRequest, prepare
+from workflows.wearing import sensors, troubles, wait_for_signal
 
 PROGRESS_EVERY_S = 0.25
 READY = "Press a joystick button or any key to begin."
@@ -44,6 +46,12 @@ def fly_lesson(request: LessonRequest, desk: Desk | None = None) -> Flight:
 
 
 def fly(lesson: Lesson, desk: Desk) -> Flown:
+    with sensors(lesson.request.rig, live=lesson.request.is_live) as rig:
+        return fly_with(lesson, desk, rig)
+
+
+def fly_with(lesson: Lesson, desk: Desk, rig: Rig | None) -> Flown:
+    """For a rig that is already running, as it does from flight to flight of a study."""
     request = lesson.request
     flat_out = request.virtual is not None and request.speed is None
     clock = request.clock or (VirtualClock() if flat_out else WallClock(request.speed or 1))
@@ -53,10 +61,18 @@ def fly(lesson: Lesson, desk: Desk) -> Flown:
         pilot = _virtual_pilot(lesson, briefing, simulator)
         audience: Audience = pilot or stack.enter_context(closing(Person(desk, clock)))
         _set_up(lesson, briefing, simulator)
+        if rig:
+            wait_for_signal(rig, request.sensors, desk)
         if pilot is None:
             _wait_until_ready(simulator, desk)
+        if desk.stop.is_set():
+            raise NotBegunError("Stopped before the lesson began, so it was not recorded.")
         now = datetime.now(UTC)
-        with Take(_origin(lesson, briefing, now), patient=flat_out) as take:
+        with Take(_origin(lesson, briefing, now), patient=flat_out, rig=rig) as take:
+            if pilot is None:
+                take.preflight(request.sensors, stop=desk.stop)
+                if lesson.scenario.task == "rest" and not take.health():
+                    desk.tell("No sensor is connected yet, and a rest is only of use as a baseline for one.")
             # Each part has its own generator, so that one seed gives the same air and script whoever is flying.
             script = Random(f"script {lesson.seed}")
             runner = Runner(
@@ -143,10 +159,8 @@ def _wait_until_ready(simulator: Simulator, desk: Desk) -> None:
     desk.prompt(READY)
     simulator.show(READY)
     was_paused = False
-    while not desk.pressed():
+    while not (desk.pressed() or desk.stop.is_set()):
         frame = simulator.next_frame()
-        if desk.stop.is_set():
-            raise NotBegunError("Stopped before the lesson began, so it was not recorded.")
         if frame.buttons or (was_paused and frame.state):
             break
         was_paused |= frame.interruption == Interruption.PAUSED
@@ -199,9 +213,8 @@ def _run(
             if frame.time_s >= report_s:
                 report_s = frame.time_s + PROGRESS_EVERY_S
                 take.check()
-                desk.progress(
-                    Progress(frame.time_s - start_s, frame.interruption or runner.stage.leg, runner.stage.state)
-                )
+                phase = frame.interruption or runner.stage.leg
+                desk.progress(Progress(frame.time_s - start_s, phase, runner.stage.state, troubles(take.health())))
             frame = simulator.next_frame()
     finally:
         runner.finish(ending or "error")

@@ -12,26 +12,34 @@ from simlink.clock import Clock, WallClock
 from simlink.frames import FrameWriter
 from simlink.lesson.prompts import MARK_KEY
 from simlink.recording.take import Take
+from simlink.sensors.rig import Rig
 from simlink.simulator import Frame, Interruption, Simulator
 from simlink.xplane.address import Address
 from simlink.xplane.driver import XPlaneDriver
 from workflows.desk import Desk, Progress
 from workflows.lesson import PROGRESS_EVERY_S
+from workflows.wearing import sensors, troubles
 
 MOVING_KT = 3
 LONGEST_FLIGHT_S = 12 * 3600
 
 
-def record(host: str | None, pilot: str | None, desk: Desk, clock: Clock | None = None) -> list[Flight]:
+def record(
+    host: str | None, pilot: str | None, desk: Desk, clock: Clock | None = None, rig_name: str | None = None
+) -> list[Flight]:
     """Until the desk says stop. Each reset in X-Plane ends one flight, and the next begins when the aircraft moves."""
     pilot = checked_pilot(pilot)
     flights: list[Flight] = []
-    with desk.flying(), closing(XPlaneDriver(Address.parse(host), clock or WallClock(), read_only=True)) as simulator:
+    with (
+        desk.flying(),
+        sensors(rig_name, live=clock is None) as rig,
+        closing(XPlaneDriver(Address.parse(host), clock or WallClock(), read_only=True)) as simulator,
+    ):
         desk.tell("Recording. Fly as you like; Ctrl-C stops and debriefs.")
         frame = simulator.next_frame()
         while not desk.stop.is_set():
             if frame.state and (not flights or frame.state.ground_speed_kt > MOVING_KT):
-                flight, frame = _record_one(simulator, frame._replace(interruption=None), pilot, desk)
+                flight, frame = _record_one(simulator, frame._replace(interruption=None), pilot, desk, rig)
                 flights.append(flight)
                 desk.tell(f"Saved flight {flight.id}.")
             else:
@@ -42,13 +50,15 @@ def record(host: str | None, pilot: str | None, desk: Desk, clock: Clock | None 
     return flights
 
 
-def _record_one(simulator: Simulator, frame: Frame, pilot: str | None, desk: Desk) -> tuple[Flight, Frame]:
+def _record_one(
+    simulator: Simulator, frame: Frame, pilot: str | None, desk: Desk, rig: Rig | None
+) -> tuple[Flight, Frame]:
     """Returns the first frame that is not part of it, too."""
     loaded = simulator.aircraft()
     profile = profile_for(loaded.type_code, loaded.name)
     started_at = datetime.now(UTC).isoformat(timespec="milliseconds")
     origin = Origin(pilot, simulator.name, started_at, profile.name if profile else loaded.name or loaded.type_code)
-    with Take(origin, patient=False) as take:
+    with Take(origin, patient=False, rig=rig) as take:
         frames, state, moved = FrameWriter(take.source, simulated=False), AircraftState(), False
         start_s = report_s = frame.time_s
         while True:
@@ -58,7 +68,9 @@ def _record_one(simulator: Simulator, frame: Frame, pilot: str | None, desk: Des
             if frame.time_s >= report_s:
                 report_s = frame.time_s + PROGRESS_EVERY_S
                 take.check()
-                desk.progress(Progress(frame.time_s - start_s, frame.interruption or "recording", state))
+                desk.progress(
+                    Progress(frame.time_s - start_s, frame.interruption or "recording", state, troubles(take.health()))
+                )
                 if MARK_KEY in desk.pressed():
                     take.source.event("marker", frame.time_s, text="marked by the operator")
             frame = simulator.next_frame()

@@ -39,6 +39,13 @@ class LessonRequest:
     clock: Clock | None = None  # for a simulator that does not keep the wall's time
     body: bool = True  # whether a virtual pilot's body signals are recorded
     video: bool = False  # and its face
+    rig: str | None = None  # None is the default one, if there is one
+    sensors: tuple[str, ...] = ()  # kinds that a person must have a good signal from
+
+    @property
+    def is_live(self) -> bool:
+        """Flown by a person, in the wall's own time."""
+        return self.virtual is None and self.clock is None
 
 
 @dataclass(frozen=True)
@@ -110,6 +117,8 @@ def prepare_at(request: LessonRequest, name: str, scenario: Scenario, runway: Ru
 
 def _simulator(request: LessonRequest, scenario: Scenario) -> str:
     if request.virtual:
+        if request.rig:
+            raise DownwindError("A virtual pilot has its own body. Leave out --rig, or --virtual.")
         if request.sim == "xplane" or request.host:
             raise DownwindError("A virtual pilot flies in JSBSim. Leave out --virtual, or --sim xplane and --host.")
         return "jsbsim"

@@ -4,16 +4,16 @@ from dataclasses import asdict
 
 import typer
 
-from downwind.commands.shared import AsJson, Host, print_json
+from downwind.commands.shared import AsJson, Host, Rig, print_json
 
 MARKS = {True: "ok", False: "FAULT", None: "note"}
 
 
-def doctor(host: Host = None, as_json: AsJson = False) -> None:
+def doctor(host: Host = None, rig: Rig = None, as_json: AsJson = False) -> None:
     """Check the set-up, and put back what a killed lesson left changed in X-Plane."""
     from workflows.doctor import examine
 
-    checks = examine(host)
+    checks = examine(host, rig)
     if as_json:
         print_json([asdict(check) for check in checks])
     else:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from downwind.commands.shared import AsJson, FlightName, Host, Pilot, print_json, show_results
+from downwind.commands.shared import AsJson, FlightName, Host, Pilot, Rig, print_json, show_results
 
 if TYPE_CHECKING:
     from workflows.request import Lesson
@@ -39,6 +39,7 @@ def fly(
         Literal["xplane", "jsbsim"] | None, typer.Option(case_sensitive=False, help="Default: xplane.")
     ] = None,
     host: Host = None,
+    rig: Rig = None,
     aircraft: Aircraft = None,
     airport: Annotated[str | None, typer.Option(metavar="ICAO")] = None,
     runway: Annotated[str | None, typer.Option(help="By default the scenario's, or the airport's longest.")] = None,
@@ -53,7 +54,7 @@ def fly(
 
     chosen = level if level is None or level == "auto" else int(level)
     request = LessonRequest(
-        scenario, chosen, pilot, aircraft, airport, runway, virtual, speed, seed, sim, host, video=video
+        scenario, chosen, pilot, aircraft, airport, runway, virtual, speed, seed, sim, host, video=video, rig=rig
     )
     _fly(prepare(request), as_json)
 
@@ -63,6 +64,7 @@ def again(
     at: Annotated[str | None, typer.Option(metavar="MM:SS", help="Default: just before the first finding.")] = None,
     pilot: Pilot = None,
     host: Host = None,
+    rig: Rig = None,
     aircraft: Aircraft = None,
     virtual: Virtual = None,
     speed: Speed = None,
@@ -75,16 +77,18 @@ def again(
     from workflows.logbook import open_flight
     from workflows.request import LessonRequest
 
-    request = LessonRequest("", pilot=pilot, aircraft=aircraft, virtual=virtual, speed=speed, seed=seed, host=host)
+    request = LessonRequest(
+        "", pilot=pilot, aircraft=aircraft, virtual=virtual, speed=speed, seed=seed, host=host, rig=rig
+    )
     _fly(prepare_again(open_flight(flight), None if at is None else clock_seconds(at), request), as_json)
 
 
-def record(pilot: Pilot = None, host: Host = None, as_json: AsJson = False) -> None:
+def record(pilot: Pilot = None, host: Host = None, rig: Rig = None, as_json: AsJson = False) -> None:
     """Record whatever is flown in X-Plane, changing nothing there, and debrief it."""
     from tui.live import TerminalDesk
     from workflows import record
 
-    flights = record.record(host, pilot, TerminalDesk())
+    flights = record.record(host, pilot, TerminalDesk(), rig_name=rig)
     if as_json:
         print_json([flight.manifest.summary() for flight in flights])
     else:

@@ -17,6 +17,7 @@ FlightName = Annotated[
 ]
 Pilot = Annotated[str | None, typer.Option(metavar="ID", help="The pilot's id: a pseudonym of your choice.")]
 
+Rig = Annotated[str | None, typer.Option(metavar="NAME", help="The saved sensors to start, if not the default rig.")]
 Host = Annotated[str | None, typer.Option(metavar="HOST[:PORT]", help="Where X-Plane runs. Default: this computer.")]
 
 

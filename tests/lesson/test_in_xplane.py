@@ -72,6 +72,27 @@ def test_the_instructor_can_take_control_and_give_it_back(tmp_path):
     assert [(x.start_s, x.end_s) for x in labels(flight, "instructor")] == [pytest.approx((5, 20), abs=0.2)]
 
 
+def test_a_study_starts_its_rig_and_records_it_with_the_flight(tmp_path, demo_flight, downwind_command):
+    (tmp_path / "lab.toml").write_text(f"[[replay]]\nfile = '{demo_flight.folder}'")
+    write_scenario(tmp_path, SHORT_ILS + "[[events]]\ndelay_s = 2\nend = true")
+    blocks = '[[blocks]]\nkind = "lesson"\nlessons = "mine.toml"'
+    plan = write_scenario(tmp_path, f'pilots = 1\nsensors = ["ecg"]\nrig = "lab.toml"\n{blocks}', "plan")
+    with StandIn(speed=1) as standin:
+        assert "1 of 1 flights flown" in downwind_command("study", plan, "--host", standin.host).stdout
+    flight = downwind.open("last")
+    ecg, aircraft = flight.streams["ecg"], flight.streams["aircraft"]
+    assert (ecg.simulated, aircraft.simulated) == (True, False)
+    assert ecg.time_s[0] < aircraft.time_s[0] + 0.5 < aircraft.time_s[-1] < ecg.time_s[-1] + 0.5
+
+
+def test_no_flight_starts_without_the_sensors_that_it_needs(tmp_path, home):
+    with StandIn(speed=None) as standin:
+        with pytest.raises(DownwindError, match=r"(?s)not ready.*ecg"):
+            fly(standin, write_scenario(tmp_path, SHORT_ILS), Cockpit(standin), sensors=("ecg",), level=2)
+        assert standin.changed() == {}
+    assert not [*home.glob("flights/*"), *home.glob("journals/*")]
+
+
 @pytest.mark.parametrize("plugin", ["1.3", None])
 def test_prompts_show_and_are_answered_by_button_or_key(tmp_path, plugin):
     script = SHORT_ILS + '[[events]]\nprompt = "Press"\nanswer_s = 4\nwhen = { after_s = 3 }\nevery_s = 10\n'

@@ -12,6 +12,7 @@ from recordings.store import open_sealed
 from scenarios.plan import Plan
 from scenarios.protocols import ATTENTION_INSTRUCTIONS, COGNITIVE_STATES
 from scenarios.weather import LEVELS
+from simlink.recording.watch import FAULT_LABEL
 from workflows.study.setup import Study
 
 FLOWN_TO_THE_END = ("landed", "completed", "went around", "crashed")
@@ -56,6 +57,10 @@ def faults(flight: Flight, plan: Plan) -> list[str]:
             found.append(f"only {event.detail['done']} of {event.detail['planned']} trials were done")
     kinds = {entry.kind for entry in flight.manifest.streams.values() if entry.samples}
     found += [f"it has no {kind}" for kind in plan.sensor_kinds if kind not in kinds]
+    for name in (name for name, entry in flight.manifest.streams.items() if entry.kind in plan.sensor_kinds):
+        bad_s = sum(label.end_s - label.start_s for label in flight.labels if label.name == FAULT_LABEL.format(name))
+        if bad_s > MOST_LOST * flight.duration_s:
+            found.append(f"{name} had a bad signal for {bad_s / flight.duration_s:.0%} of it")
     interruptions = [label for label in flight.labels if label.name == INTERRUPTION]
     lost_s = sum(label.end_s - label.start_s for label in interruptions if label.value != "paused")
     if lost_s > MOST_LOST * flight.duration_s:

@@ -5,14 +5,16 @@ from random import Random
 
 from recordings.additions import add_to_flight
 from recordings.flight import Flight
-from recordings.manifest import Addition, Manifest
+from recordings.manifest import Addition
 from recordings.marks import Event
 from scenarios.plan import Step
+from simlink.sensors.rig import Rig
 from workflows.desk import Desk
-from workflows.lesson import NotBegunError, fly
+from workflows.lesson import NotBegunError, fly_with
 from workflows.study import questions
 from workflows.study.review import FLOWN_TO_THE_END, best_attempt, ending, is_rated
-from workflows.study.setup import Seat, Study, chosen
+from workflows.study.setup import Attempts, Seat, Study, chosen
+from workflows.wearing import sensors
 
 # These are flown again without being asked for. A time limit might only be reached again.
 UNFINISHED = ("stopped", "error", "simulator lost", "recording cut short")
@@ -28,11 +30,15 @@ class _Task:
 def run_study(study: Study, desk: Desk) -> None:
     """Returns early, with everything so far saved, when the desk says stop."""
     attempts = study.flights()
-    to_do = [(seat, _tasks(study, seat, attempts)) for seat in chosen(study)]
+    to_do = [(seat, tasks) for seat in chosen(study) if (tasks := _tasks(study, seat, attempts))]
+    live = study.request.clock is None and any(not seat.virtual for seat, _ in to_do)
+    with sensors(study.rig, live=live) as rig:
+        _run(study, to_do, attempts, desk, rig)
+
+
+def _run(study: Study, to_do: list[tuple[Seat, list[_Task]]], attempts: Attempts, desk: Desk, rig: Rig | None) -> None:
     total, done = sum(task.step.lesson is not None for _, tasks in to_do for task in tasks), 0
     for seat, tasks in to_do:
-        if not tasks:
-            continue
         if not seat.virtual:
             desk.wait(f"{seat.id} is next, from step {seat.steps.index(tasks[0].step) + 1} of {len(seat.steps)}.")
         earlier = (x.origin.lesson or {} for (pilot, _), each in attempts.items() if pilot == seat.id for x in each)
@@ -50,7 +56,11 @@ def run_study(study: Study, desk: Desk) -> None:
             else:
                 lesson = study.lesson(seat, task.step, task.attempts)
                 try:
-                    flown = fly(replace(lesson, tags=lesson.tags | {"experience": experience}), desk)
+                    flown = fly_with(
+                        replace(lesson, tags=lesson.tags | {"experience": experience}),
+                        desk,
+                        None if seat.virtual else rig,
+                    )
                 except NotBegunError:
                     return
                 if task.step.block.kind != "rest" and ending(flown.flight) in FLOWN_TO_THE_END:
@@ -63,7 +73,7 @@ def run_study(study: Study, desk: Desk) -> None:
     desk.count(done, total, "Done")
 
 
-def _tasks(study: Study, seat: Seat, attempts: dict[tuple[str | None, str], list[Manifest]]) -> list[_Task]:
+def _tasks(study: Study, seat: Seat, attempts: Attempts) -> list[_Task]:
     tasks: list[_Task] = []
     for number, step in enumerate(seat.steps):
         tries = attempts.get((seat.id, step.key), [])

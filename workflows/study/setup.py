@@ -14,6 +14,8 @@ from scenarios.protocols import RestSettings
 from simlink.clock import Clock
 from workflows.request import Lesson, LessonRequest, prepare
 
+Attempts = dict[tuple[str | None, str], list[Manifest]]  # oldest first, by pilot and step
+
 MIXED = "mixed"
 MIXED_SKILLS = ("novice", "average", "expert")
 
@@ -59,6 +61,7 @@ class Study:
             runway=plan.runway,
             virtual=seat.virtual,
             body=self.request.body,
+            sensors=plan.sensor_kinds,
             # A new one for each attempt, so that a pilot can't learn when things will happen.
             seed=Random(f"{plan.seed} {seat.id} {step.key} {attempt}").randrange(10**6),
             # A rest is taken in the cockpit too, so that the screen is as bright as it will be in flight.
@@ -74,8 +77,12 @@ class Study:
         tags = {"study": self.name, "step": step.key, "block": step.block.kind, "order": seat.steps.index(step) + 1}
         return replace(lesson, tags=tags)
 
-    def flights(self) -> dict[tuple[str | None, str], list[Manifest]]:
-        """Every attempt, oldest first, by pilot and step."""
+    @property
+    def rig(self) -> str | None:
+        beside = self.path.parent / (self.plan.rig or "")
+        return str(beside) if beside.is_file() else self.plan.rig
+
+    def flights(self) -> Attempts:
         simulated = {seat.id: seat.virtual is not None for seat in self.seats}
         attempts = defaultdict(list)
         for manifest in list_flights().flights:
