@@ -12,7 +12,7 @@ from recordings.messages import HOLD_S, Probe
 from simlink.recording.wire import ACKNOWLEDGEMENT, ENVELOPE, LEAVING, PING, PONG, WAITING, Address
 
 RESEND_AFTER_S = 2.0
-WINDOW_BYTES = 2 * 2**20  # sent and not yet acknowledged
+WINDOW_BYTES = 8 * 2**20  # sent and not yet acknowledged
 MOST_HELD_BYTES = 256 * 2**20
 PINGS = 8
 PING_TIMEOUT_MS = 100

@@ -17,7 +17,7 @@ from simlink.recording.station import find_recorder
 from simlink.recording.wire import PROBE_EVERY_S, SILENCE_S, Address
 
 TICK_S = 0.125
-MOST_WAITING = 16  # messages, before the thread is woken early
+MOST_WAITING = 4  # messages, before the thread is woken early
 CLOSING_S = 5.0
 
 

@@ -14,7 +14,7 @@ from recordings.messages import MAX_MESSAGE_BYTES, Declaration, Message, Samples
 from recordings.streams import Floats
 
 CHUNK_S = 0.25
-CHUNK_BYTES = 2**16  # larger blocks come fresh from the system each time, which costs more than it saves
+CHUNK_BYTES = 2**18
 PATIENCE_S = 30.0
 TIME_DTYPE = np.dtype("<f8")
 
