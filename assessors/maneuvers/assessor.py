@@ -46,7 +46,7 @@ def assess_maneuvers(evidence: Evidence, earlier: Mapping[str, Result]) -> Recog
     tracks, timeline = tracks_of(evidence), list(flying.maneuvers)
     for track in tracks:
         motion = motion_of(track, runway)
-        timeline += network_maneuvers(track, motion, chances(network, motion), flying.maneuvers)
+        timeline += network_maneuvers(track, motion, chances(network, motion), flying)
     timeline.sort(key=lambda each: each.start_s)
 
     own, judge = own_references(), Judge(model)

@@ -17,7 +17,7 @@ from assessors.series import rate, smoothed
 from recordings.streams import Floats
 from scenarios.maneuvers import CIRCUIT_FAMILY, Figure
 
-EPOCHS, MOST_BATCHES, BATCH = 60, 20000, 16
+EPOCHS, MOST_BATCHES, BATCH = 45, 20000, 16
 SCORING_BATCHES = 600
 PEAK_RATE = 5e-3
 BETA, BETA_WARM_UP = 1e-3, 0.3  # the share of training over which it rises from nothing

@@ -25,7 +25,9 @@ GRAPH = "scoring"
 FEWEST_REFERENCES = 3
 BEST, FLOOR_SCORE = 100, 60
 BAND, SLACK = round(0.15 * STEPS), round(0.05 * STEPS)
-INACTIVE = 0.02  # a latent that spreads less than this over all the references says nothing
+INACTIVE = 0.005  # a latent that no reference and no error moves by this much says nothing
+# Errors that are only just worth a finding. References may agree far more closely, but the scale is no finer.
+TOLERATED_FT, TOLERATED_KT, TOLERATED_DEG = 300, 20, 15
 # The least that is worth saying, and the words for less and for more than the reference.
 WORDS = {
     "height": (50, "ft", "low", "high"),
@@ -54,6 +56,17 @@ def distances(one: Floats, other: Floats) -> Floats:
     return np.array([cost / (2 * STEPS) for cost in costs])
 
 
+def _just_tolerated(shape: Floats) -> Floats:
+    """Four copies: high, fast, off the line and with a wing low."""
+    copies = np.array([shape] * 4)
+    copies[0, HEIGHT] += TOLERATED_FT / HEIGHT_SCALE_FT
+    copies[1, SPEED] += TOLERATED_KT / SPEED_SCALE_KT
+    cosine, sine = np.cos(np.radians(TOLERATED_DEG)), np.sin(np.radians(TOLERATED_DEG))
+    for copy, one, other in ((copies[2], NOSE, WING), (copies[3], WING, FLOOR)):
+        copy[one], copy[other] = cosine * shape[one] + sine * shape[other], cosine * shape[other] - sine * shape[one]
+    return copies
+
+
 class Judge:
     """Remembers the references' latents and distances, since one flight may hold many of a figure."""
 
@@ -62,21 +75,21 @@ class Judge:
         self._latents: dict[str, Floats] = {}
         self._between: dict[tuple[str, str], Floats] = {}
 
-    def _encode(self, excerpt: Excerpt) -> Floats:
-        return np.array(self._model.run(GRAPH, {"features": excerpt.shape()[None]})[0][0], float)
+    def _encode(self, *shapes: Floats) -> Floats:
+        return np.array(self._model.run(GRAPH, {"features": np.array(shapes)})[0], float)
 
     def judge(self, flown: Excerpt, references: Sequence[Reference], unscored: Quality) -> Quality:
-        latents, known = self._encode(flown), self._latents
-        known |= {each.id: self._encode(each.excerpt) for each in references if each.id not in known}
+        latents, known = self._encode(flown.shape())[0], self._latents
+        known |= {each.id: self._encode(each.excerpt.shape())[0] for each in references if each.id not in known}
         ids = [each.id for each in references]
         pairs = list(combinations(ids, 2))
         self._between |= {(a, b): distances(known[a], known[b]) for a, b in pairs if (a, b) not in self._between}
         between = np.array([self._between[pair] for pair in pairs])
-        active = (np.std([known[each] for each in ids], axis=(0, 2)) > INACTIVE) & (between.max(axis=0) > 1e-6)
-        if not active.any():
-            return unscored.model_copy(update={"reason": "Its references are too alike to give a scale."})
+        tolerated = [distances(known[ids[0]], x) for x in self._encode(*_just_tolerated(references[0].excerpt.shape()))]
+        widest = np.max([*between, *tolerated], axis=0)
+        active = widest > INACTIVE
         away = np.array([distances(latents, known[each]) for each in ids])[:, active]
-        total = excess(away.min(axis=0), between.min(axis=0)[active], 3 * between.max(axis=0)[active])
+        total = excess(away.min(axis=0), between.min(axis=0)[active], 3 * widest[active])
         nearest = references[int(away.sum(axis=1).argmin())]
         return unscored.model_copy(
             update={

@@ -1,11 +1,11 @@
 """One timeline for users. Geometry decides where it applies, and the network labels the rest of the time in the air."""
 
-from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from assessors.flying.ground import ground_runs
-from assessors.flying.results import Maneuver
+from assessors.flying.results import Flying, Maneuver
 from assessors.flying.track import Track
 from assessors.maneuvers.motion import RATE_HZ, Motion
 from assessors.maneuvers.segments import CLASSES, index_of, likeliest, segments_of
@@ -20,16 +20,16 @@ OVERHEAD_DEG, BARREL_SWING_DEG, STEEP_DEG = 50, 20, 10
 CHANDELLE_TURN_DEG, CHANDELLE_SLOWING = (130, 230), 0.85
 
 
-def network_maneuvers(track: Track, motion: Motion, shares: Floats, decided: Sequence[Maneuver]) -> list[Maneuver]:
+def network_maneuvers(track: Track, motion: Motion, shares: Floats, flying: Flying) -> list[Maneuver]:
     shares = shares.copy()
     shares[index_of(*CIRCUIT_FAMILY)] = 0  # only geometry may say that there was a circuit
     found = []
-    for first, last in runs(_undecided(track, motion, decided)):
+    for first, last in runs(_undecided(track, motion, flying)):
         if last - first < SHORTEST_S * RATE_HZ or not motion.speed_fps[first:last].max() > SLOWEST_FLIGHT_FPS:
             continue
         # Meet geometry's own times exactly, where it has the neighbouring stretch.
         edges_s = np.append(motion.time_s[first:last], motion.time_s[min(last, len(motion) - 1)])
-        for other in decided:
+        for other in flying.maneuvers:
             if 0 <= edges_s[0] - other.end_s < 1 / RATE_HZ:
                 edges_s[0] = other.end_s
             if edges_s[0] < other.start_s < edges_s[-1]:
@@ -42,10 +42,18 @@ def network_maneuvers(track: Track, motion: Motion, shares: Floats, decided: Seq
     return found
 
 
-def _undecided(track: Track, motion: Motion, decided: Sequence[Maneuver]) -> Flags:
-    grounded_s = [(track.time_s[run.start], track.time_s[run.stop - 1] + 1e-6) for run in ground_runs(track)]
+def _grounded_s(track: Track, flying: Flying) -> list[tuple[float, float]]:
+    moves = [(x.time_s, True) for x in flying.takeoffs] + [(x.time_s, False) for x in flying.landings]
+    moves = sorted(move for move in moves if track.time_s[0] <= move[0] <= track.time_s[-1])
+    if not moves:  # it never left the ground, or never touched it
+        return [(track.time_s[run.start], track.time_s[run.stop - 1] + 1e-6) for run in ground_runs(track)]
+    spans = pairwise([(-np.inf, False), *moves, (np.inf, True)])
+    return [(start_s, end_s) for (start_s, left), (end_s, leaves) in spans if leaves and not left]
+
+
+def _undecided(track: Track, motion: Motion, flying: Flying) -> Flags:
     free: Flags = ~(np.interp(motion.time_s, track.time_s, track["crashed"]) > 0)
-    for span_s in (*grounded_s, *((each.start_s, each.end_s) for each in decided)):
+    for span_s in (*_grounded_s(track, flying), *((each.start_s, each.end_s) for each in flying.maneuvers)):
         free[slice(*np.searchsorted(motion.time_s, span_s))] = False
     return free
 

@@ -11,7 +11,7 @@ from simlink.lesson.stage import Script, Stage
 
 BETWEEN_FIGURES_S = (3.0, 14.0)
 ON_SPEED_SHARE = 0.04
-LONGEST_SET_UP_S, LONGEST_FIGURE_S = 45, 180
+LONGEST_SET_UP_S, LONGEST_FIGURE_S, LONGEST_CLIMB_OR_TURN_S = 45, 60, 180
 HEIGHT_BAND_FT = 3000  # either side of the start
 FLOOR_FT = 4500  # no figure is begun below this
 
@@ -44,7 +44,8 @@ def _fly(stage: Stage, tracker: FigureTracker, call: Call, random: Random) -> Sc
     if call.figure != Figure.LEVEL:
         stage.say(Prompt(call.text, asks=call.asks))
         tracker.call = call
-        yield from stage.until(lambda: tracker.call is None, LONGEST_FIGURE_S)
+        within_s = LONGEST_CLIMB_OR_TURN_S if call.change_ft or call.turn_deg else LONGEST_FIGURE_S
+        yield from stage.until(lambda: tracker.call is None, within_s)
         tracker.call = None
 
 
@@ -69,7 +70,7 @@ def draw_call(figure: Figure, aircraft: AircraftProfile, random: Random) -> Call
             speed_kt = call.speed_kt if sign < 0 else some(speeds.climb_kt, 1.1 * speeds.climb_kt)
             return replace(call, speed_kt=speed_kt, climb_fpm=sign * climb_fpm, change_ft=sign * change_ft)
         case Figure.TURN_LEFT | Figure.TURN_RIGHT:
-            bank_deg = some(13, 60 if entry else 45)
+            bank_deg = some(13, 55 if entry else 45)
             side = 1 if figure == Figure.TURN_RIGHT else -1
             return replace(call, side=side, bank_deg=bank_deg, turn_deg=some(2 * bank_deg, 5 * bank_deg, 10))
         case Figure.OTHER:
