@@ -18,6 +18,7 @@ SLOWEST_FLIGHT_FPS = 45
 # What a figure must at least have in it before a user is told of it. These are ours.
 OVERHEAD_DEG, BARREL_SWING_DEG, STEEP_DEG = 50, 20, 10
 CHANDELLE_TURN_DEG, CHANDELLE_SLOWING = (130, 230), 0.85
+ROLLED_OUT_DEG, AFTER = 25, 8 * RATE_HZ  # of turn, in this many steps
 
 
 def network_maneuvers(track: Track, motion: Motion, shares: Floats, flying: Flying) -> list[Maneuver]:
@@ -65,7 +66,9 @@ def _confirmed(motion: Motion, shares: Floats) -> list[tuple[int, int, int]]:
         doubted = [
             (index, slice(start, stop))
             for index, start, stop in segments
-            if not is_borne_out(CLASSES[index], motion.part(slice(start, stop)))
+            if not _is_borne_out(
+                CLASSES[index], motion.part(slice(start, stop)), motion.part(slice(stop - 1, stop + AFTER))
+            )
         ]
         if not any(shares[index, span].any() for index, span in doubted):
             other = CLASSES.index(Figure.OTHER)
@@ -74,7 +77,7 @@ def _confirmed(motion: Motion, shares: Floats) -> list[tuple[int, int, int]]:
             shares[index, span] = 0
 
 
-def is_borne_out(name: str, motion: Motion) -> bool:
+def _is_borne_out(name: str, motion: Motion, after: Motion) -> bool:
     if name not in (*AEROBATIC, Figure.DIVE, Figure.ZOOM):
         return name not in CIRCUIT_FAMILY
     path_deg = np.degrees(np.arctan2(motion["up_fps"], motion.level_fps))
@@ -87,7 +90,9 @@ def is_borne_out(name: str, motion: Motion) -> bool:
         case Figure.CHANDELLE:
             speeds = motion["airspeed_kt"] if np.isfinite(motion["airspeed_kt"]).all() else motion.speed_fps
             turned = CHANDELLE_TURN_DEG[0] < np.ptp(motion.course_deg) < CHANDELLE_TURN_DEG[1]
-            return bool(turned and path_deg.mean() > 0 and speeds.min() < CHANDELLE_SLOWING * speeds[0])
+            # A glider that pulls up into a thermal does all the rest, and then goes on circling.
+            rolled_out = np.ptp(after.course_deg) < ROLLED_OUT_DEG
+            return bool(turned and rolled_out and path_deg.mean() > 0 and speeds.min() < CHANDELLE_SLOWING * speeds[0])
         case Figure.AILERON_ROLL:
             return bool(inverted)  # a path alone can't show one
         case Figure.BARREL_ROLL:
