@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from recordings.errors import DownwindError, did_you_mean
+from recordings.importers.flight_log import with_believable_aircraft
 from recordings.importers.layout import MAPPED, TIME_UNITS_S, Column, Layout, Mark, exactly
 from recordings.importers.signals import MAX_CHANNELS, MAX_RATE_HZ, check_unit, unit_of
 from recordings.kinds import KINDS, VIDEO
@@ -106,4 +107,5 @@ def read_mapping(path: Path) -> Layout:
         rate_hz=mapping.rate_hz,
         steady=not (end or mapping.beats),
         split=split,
+        finish=with_believable_aircraft,
     )

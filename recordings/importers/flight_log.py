@@ -1,7 +1,10 @@
 """What every flight log's reader ends with: one clean aircraft stream."""
 
 import hashlib
+import io
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -9,16 +12,18 @@ import numpy as np
 from recordings.errors import DownwindError
 from recordings.importers.recording import Recording
 from recordings.importers.source import Source
+from recordings.importers.table import MAX_LOG_BYTES
 from recordings.kinds import AIRCRAFT, AircraftState
 from recordings.magnetic import variation_deg
 from recordings.manifest import FINGERPRINT_DIGITS, Origin
 from recordings.quality import MAY_BE_CONSTANT, is_dead
-from recordings.streams import Floats, Stream
+from recordings.streams import Flags, Floats, Stream
 
-MAX_LOG_BYTES = 256 * 2**20
 VARIATION_EVERY_ROWS = 1200
 ALTIMETER_WITHIN_FT = 3000  # of the true altitude, in any weather and on any setting
-PATH = ("latitude_deg", "longitude_deg", "altitude_ft")
+ROUNDING_KT = 0.051  # between one speed and the same written to a tenth of a knot
+POSITION = ("latitude_deg", "longitude_deg")
+PATH = (*POSITION, "altitude_ft")
 
 
 def flight_recording(
@@ -27,39 +32,69 @@ def flight_recording(
     time_s: Floats,
     channels: dict[str, Floats],
     epoch_s: float | None,
-    local: bool = False,
 ) -> Recording:
     """Rows may come in any order. One with no time, or at the same instant as another, is left out."""
     timed = np.flatnonzero(np.isfinite(time_s))
     time_s, first_rows = np.unique(time_s[timed], return_index=True)
-    channels = {name: values[timed[first_rows]] for name, values in channels.items()}
-    missing = np.full(len(time_s), np.nan)
-    latitude, longitude, altitude_ft = (channels.get(name, missing) for name in PATH)
-    on_earth = (np.abs(latitude) <= 90) & (np.abs(longitude) <= 180) & ((latitude != 0) | (longitude != 0))
-    if not on_earth.any():
+    channels = believable({name: values[timed[first_rows]] for name, values in channels.items()})
+    if not np.isfinite(channels.get("latitude_deg", np.nan)).any():
         raise DownwindError(f"{source} has no row with both a time and a position, so the flight can't be followed.")
-    channels |= {
-        "latitude_deg": np.where(on_earth, latitude, np.nan),
-        "longitude_deg": np.where(on_earth, longitude, np.nan),
-    }
-    if "indicated_altitude_ft" in channels:
-        shown_ft = channels["indicated_altitude_ft"]
-        off_ft = np.abs(shown_ft - altitude_ft)
-        # Far out, or with a minus sign that has strayed in from the next column.
-        wrong = (off_ft > ALTIMETER_WITHIN_FT) | ((shown_ft < 0) & (off_ft > 100 + 2 * np.abs(shown_ft + altitude_ft)))
-        channels["indicated_altitude_ft"] = np.where(wrong, np.nan, shown_ft)
+    aircraft = Stream.from_columns(AIRCRAFT, time_s - time_s[0], channels, simulated=origin.simulated)
+    epoch_s = None if epoch_s is None else epoch_s + float(time_s[0])
+    return Recording(str(source), origin, [aircraft], epoch_s=epoch_s, identity=path_fingerprint(aircraft))
+
+
+def believable(logged: dict[str, Floats]) -> dict[str, Floats]:
+    """Without the channels and values that a logger writes when it does not know."""
+    missing = np.full(max(map(len, logged.values()), default=0), np.nan)
+    channels = defaultdict(lambda: missing, logged)
+    latitude, longitude = (channels[name] for name in POSITION)
+    if logged.keys() & POSITION:
+        channels |= {name: np.where(on_earth(latitude, longitude), channels[name], np.nan) for name in POSITION}
+    channels["ground_speed_kt"] = np.where(channels["ground_speed_kt"] < 0, np.nan, channels["ground_speed_kt"])
+    channels["track_deg"] = np.where(channels["track_deg"] == -1, np.nan, channels["track_deg"])
+
+    shown_ft = channels["indicated_altitude_ft"]
+    if is_dead(channels["altitude_ft"]) and not is_dead(shown_ft):
+        channels["altitude_ft"] = missing
+    altitude_ft = channels["altitude_ft"]
+    off_ft = np.abs(shown_ft - altitude_ft)
+    # Far out, or with a minus sign that has strayed in from the next column.
+    wrong = (off_ft > ALTIMETER_WITHIN_FT) | ((shown_ft < 0) & (off_ft > 100 + 2 * np.abs(shown_ft + altitude_ft)))
+    channels["indicated_altitude_ft"] = np.where(wrong, np.nan, shown_ft)
+
     # Converters fill an airspeed column with the ground speed, which must never be graded as one.
-    if np.array_equal(channels.get("airspeed_kt", missing), channels.get("ground_speed_kt", missing)):
+    apart_kt = np.abs(channels["airspeed_kt"] - channels["ground_speed_kt"])
+    if (apart_kt <= ROUNDING_KT).any() and not (apart_kt > ROUNDING_KT).any():
         del channels["airspeed_kt"]
-    live = {
+    return {
         name: values
         for name in AircraftState._fields
-        if (values := channels.get(name)) is not None
+        if name in logged and (values := channels.get(name)) is not None
         if name in PATH or not (np.all(values == -1) or (name not in MAY_BE_CONSTANT and is_dead(values)))
     }
-    aircraft = Stream.from_columns(AIRCRAFT, time_s - time_s[0], live, simulated=origin.simulated)
-    epoch_s = None if epoch_s is None else epoch_s + float(time_s[0])
-    return Recording(str(source), origin, [aircraft], epoch_s=epoch_s, local=local, identity=path_fingerprint(aircraft))
+
+
+def with_believable_aircraft(recording: Recording, _: Source) -> Recording:
+    """For a table whose columns the user has named."""
+
+    def cleaned(stream: Stream) -> Stream:
+        channels = believable({name: stream[name] for name in stream.channels})
+        return Stream.from_columns(
+            AIRCRAFT, stream.time_s, channels, simulated=stream.simulated, rate_hz=stream.rate_hz, about=stream.about
+        )
+
+    streams = [cleaned(stream) if stream.kind == AIRCRAFT else stream for stream in recording.streams]
+    # If no column is alive, they are all kept: the debrief then says what it lacks.
+    return replace(
+        recording, streams=[new if new.channels else old for old, new in zip(recording.streams, streams, strict=True)]
+    )
+
+
+def on_earth(latitude: Floats, longitude: Floats) -> Flags:
+    """A receiver with no fix writes zeros."""
+    fixed: Flags = (np.abs(latitude) <= 90) & (np.abs(longitude) <= 180) & ((latitude != 0) | (longitude != 0))
+    return fixed
 
 
 def path_fingerprint(aircraft: Stream) -> str:
@@ -70,11 +105,12 @@ def path_fingerprint(aircraft: Stream) -> str:
 
 def turn_to_true(channels: dict[str, Floats], magnetic: Sequence[str], day: date) -> None:
     latitude, longitude = channels["latitude_deg"], channels["longitude_deg"]
-    fixes = np.flatnonzero((np.abs(latitude) <= 90) & (np.abs(longitude) <= 180))
+    fixes = np.flatnonzero(on_earth(latitude, longitude))
     if len(fixes):
         rows = np.append(fixes[:-1:VARIATION_EVERY_ROWS], fixes[-1])
         variation = [variation_deg(float(latitude[row]), float(longitude[row]), day) for row in rows]
-        for channel in magnetic:
+        # A variation that changes along the way would bring a dead channel to life.
+        for channel in (channel for channel in magnetic if not is_dead(channels[channel])):
             channels[channel] = (channels[channel] + np.interp(np.arange(len(latitude)), rows, variation)) % 360
 
 
@@ -87,7 +123,9 @@ def past_midnight(of_day_s: Floats) -> Floats:
 
 
 def log_text(source: Source) -> str:
-    return source.read(MAX_LOG_BYTES).decode("utf-8-sig", errors="replace").replace("\0", "")
+    """With every system's line ends as \\n."""
+    with source.open(MAX_LOG_BYTES) as file, io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
+        return text.read().replace("\0", "")
 
 
 def printable(name: str | None) -> str | None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from recordings.errors import DownwindError
 from recordings.importers.dates import DAY_S, ambiguous_date, read_days, seconds_of_day, utc_offset_s
-from recordings.importers.flight_log import path_fingerprint, printable, turn_to_true
+from recordings.importers.flight_log import on_earth, path_fingerprint, printable, turn_to_true
 from recordings.importers.recording import Options, Recording
 from recordings.importers.row_clock import row_order, steady_times
 from recordings.importers.source import Source
@@ -200,10 +200,9 @@ def _channels(
                 )
             unreadable.append((name, len(bad)))
 
-    latitude, longitude = channels["latitude_deg"], channels["longitude_deg"]
-    on_earth = (np.abs(latitude) <= 90) & (np.abs(longitude) <= 180) & ((latitude != 0) | (longitude != 0))
+    lost = ~on_earth(channels["latitude_deg"], channels["longitude_deg"]) | _matches(cells, "fix", r"no\s*(soln|fix)")
     for channel in ("latitude_deg", "longitude_deg", "altitude_ft", "ground_speed_kt", "track_deg"):
-        channels[channel][~on_earth | _matches(cells, "fix", r"no\s*(soln|fix)")] = np.nan
+        channels[channel][lost] = np.nan
 
     # Level flight reads 0 on a G1000 and 1 on a G3X.
     load = channels["normal_g"][np.isfinite(channels["normal_g"])]

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from recordings.errors import DownwindError
-from recordings.importers.flight_log import MAX_LOG_BYTES, flight_recording, log_text, past_midnight, printable
+from recordings.importers.flight_log import flight_recording, log_text, past_midnight, printable
 from recordings.importers.recording import Options, Recording
 from recordings.importers.row_clock import steady_times
 from recordings.importers.source import Source
-from recordings.importers.table import numbers
+from recordings.importers.table import MAX_LOG_BYTES, numbers
 from recordings.manifest import Origin
 from recordings.streams import Floats
 from recordings.units import M_PER_FT, MPS_PER_KT
@@ -22,10 +22,11 @@ if TYPE_CHECKING:
 
 # ForeFlight's arrays. Its acc_horiz and acc_vert are accuracies, and its altitude repeats the coordinate's.
 KML_ARRAYS = {"course": "track_deg", "speed_kts": "ground_speed_kt", "bank": "roll_deg", "pitch": "pitch_deg"}
-NEVER_NEGATIVE = ("track_deg", "ground_speed_kt")  # so -1 is a phone's way of saying that it does not know
 IGC_FIX = re.compile(
     r"^B(\d\d)(\d\d)(\d\d)(\d\d)(\d{5})([NS])(\d{3})(\d{5})([EW])([AV])([-\d]\d{4})([-\d]\d{4})", re.MULTILINE
 )
+
+KmlPoint = tuple[str | None, list[str]]  # the time; longitude, latitude and altitude
 
 
 def has_root(source: Source, name: str) -> bool:
@@ -62,34 +63,44 @@ def _recording(source: Source, kind: str, time_s: Floats, channels: dict[str, Fl
         raise DownwindError(
             f"{source} has no altitudes. Export the track again with them, and not clamped to the ground."
         )
-    for name in NEVER_NEGATIVE:
-        if name in channels:
-            channels[name][channels[name] < 0] = np.nan
     return flight_recording(source, Origin(None, kind, None), time_s, channels, 0.0)
+
+
+def _track_points(source: Source, track: "Element") -> list[KmlPoint]:
+    whens, coords = track.findall("{*}when"), track.findall("{*}coord")
+    if len(whens) != len(coords):
+        raise DownwindError(f"{source} has a track whose times and positions differ in number. Export it again.")
+    if track.findtext("{*}altitudeMode", "").strip() == "relativeToGround":
+        raise DownwindError(f"{source} has heights above the ground, not the sea. Export it with absolute altitudes.")
+    return [_point(when.text, coord.text) for when, coord in zip(whens, coords, strict=True)]
+
+
+def _placemark_points(root: "Element") -> list[KmlPoint]:
+    """The older way: a placemark for each point."""
+    marks = (
+        (mark.findtext("{*}TimeStamp/{*}when"), mark.findtext(".//{*}Point/{*}coordinates"))
+        for mark in root.findall(".//{*}Placemark")
+    )
+    return [_point(when, place) for when, place in marks if when and place]
+
+
+def _point(when: str | None, place: str | None) -> KmlPoint:
+    """A track parts its numbers with spaces and a placemark with commas, and apps mix the two up."""
+    text = (place or "").strip()
+    return when, [*(text.split() if re.search(r"\d\s+[-+\d]", text) else text.split(",")), "", ""][:3]
 
 
 def read_kml(source: Source, _: Options) -> Iterator[Recording]:
     root = _parse(source)
-    tracks = [(track.findall("{*}when"), track.findall("{*}coord")) for track in root.findall(".//{*}Track")]
-    if any(len(whens) != len(coords) for whens, coords in tracks):
-        raise DownwindError(f"{source} has a track whose times and positions differ in number. Export it again.")
-    points = [
-        (when.text, [*(coord.text or "").split(), "", "", ""][:3])
-        for whens, coords in tracks
-        for when, coord in zip(whens, coords, strict=True)
-    ]
-    if not points:
-        # The older way: a placemark for each point.
-        marks = (
-            (mark.findtext("{*}TimeStamp/{*}when"), mark.findtext("{*}Point/{*}coordinates"))
-            for mark in root.findall(".//{*}Placemark")
-        )
-        points = [(when, [*place.split(","), "", ""][:3]) for when, place in marks if when and place]
+    tracks = root.findall(".//{*}Track")
+    points = [point for track in tracks for point in _track_points(source, track)] or _placemark_points(root)
     longitude, latitude, altitude_m = (numbers([point[1][axis] for point in points], ".")[0] for axis in range(3))
     channels = {"latitude_deg": latitude, "longitude_deg": longitude, "altitude_ft": altitude_m / M_PER_FT}
-    for array in root.findall(".//{*}SimpleArrayData"):
-        if (channel := KML_ARRAYS.get(array.get("name", "").lower())) and len(array) == len(points):
-            channels[channel] = numbers([value.text or "" for value in array], ".")[0]
+    for name, channel in KML_ARRAYS.items():
+        # A log that was paused is several tracks, each with arrays of its own.
+        arrays = (array for array in root.findall(".//{*}SimpleArrayData") if array.get("name", "").lower() == name)
+        if len(cells := [value.text or "" for array in arrays for value in array]) == len(points):
+            channels[channel] = numbers(cells, ".")[0]
     yield _recording(source, "kml", _times(source, [point[0] for point in points]), channels)
 
 
@@ -112,7 +123,9 @@ def read_gpx(source: Source, _: Options) -> Iterator[Recording]:
 
 
 def is_igc(source: Source) -> bool:
-    return b"HFDTE" in source.head[:4000] and bool(IGC_FIX.search(source.head.decode(errors="replace")))
+    return b"HFDTE" in source.head[:4000] and bool(
+        IGC_FIX.search(source.head.decode(errors="replace").replace("\r", "\n"))
+    )
 
 
 def read_igc(source: Source, _: Options) -> Iterator[Recording]:
@@ -127,6 +140,8 @@ def read_igc(source: Source, _: Options) -> Iterator[Recording]:
         "altitude_ft": np.where(columns[9] == "A", gps_m, np.nan) / M_PER_FT,  # V is a fix with no height
         "indicated_altitude_ft": pressure_m / M_PER_FT,
     }
+    if not any(np.nan_to_num(channels[name]).any() for name in ("altitude_ft", "indicated_altitude_ft")):
+        raise DownwindError(f"{source} has no altitudes. Check that the logger records them.")
     day, kind = re.search(r"HFDTE\D*(\d{6})", text), re.search(r"HFGTY[^:\n]*:(.*)", text)
     try:
         epoch_s = datetime.strptime(day[1] if day else "", "%d%m%y").replace(tzinfo=UTC).timestamp()

@@ -43,7 +43,7 @@ def _properties(text: str) -> dict[str, str]:
 
 def read_acmi(source: Source, options: Options) -> Iterator[Recording]:
     # A backslash at the end of a line carries its value on to the next.
-    text = re.sub(r"\\\n", " ", log_text(source).replace("\r\n", "\n"))
+    text = log_text(source).replace("\\\n", " ")
     text = text[: text.rfind("\n") + 1]  # a last line with no end was cut off
     world = {
         name: value for line in re.findall(r"^0,(.*)$", text, re.MULTILINE) for name, value in _properties(line).items()

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, datetime
 from itertools import zip_longest
 from pathlib import PureWindowsPath
@@ -17,6 +18,7 @@ from recordings.importers.row_clock import steady_times
 from recordings.importers.source import Source
 from recordings.importers.table import SEPARATORS, decimal_mark, numbers, plain
 from recordings.manifest import Origin
+from recordings.marks import Label
 from recordings.streams import Floats
 from recordings.units import M_PER_FT, MPS_PER_KT
 
@@ -49,6 +51,8 @@ DATA_COLUMNS = {
     "gear01": "gear",
 }
 DATA_NAME = re.compile(r"_real,_time|_totl,_time|_zulu,_time|__lat,__deg|_Vind,_kias", re.IGNORECASE)
+TAXI_KT = 25
+SHORTEST_PAUSE_S = 0.5
 TICK_ROWS = "tick Times (row 1) and Latitude, longitude and altitude (row 20) under Disk in X-Plane's Data Output"
 
 FDR_START = re.compile(r"""\W*[AI]["\s,;]*[\r\n]+\W*(\d)\b""", re.IGNORECASE)
@@ -89,23 +93,57 @@ def read_data_txt(source: Source, _: Options) -> Iterator[Recording]:
     }
     clocks = [channels.pop("real_s", None), channels.get("sim_time_s"), channels.pop("zulu_h", None)]
     clocks[2] = None if clocks[2] is None else past_midnight(clocks[2] * 3600)
-    time_s = next((clock.copy() for clock in clocks if clock is not None), None)
+    known = [clock for clock in clocks if clock is not None]
+    time_s = _one_clock(known) if known else None
     if parts and (time_s is None or "latitude_deg" not in channels):
         raise DownwindError(
             f"{source} lacks the {'time' if time_s is None else 'position'}. Before flying, {TICK_ROWS}."
         )
     if time_s is None:
         return
-    # A clock that starts again is a new flight in the same file, and follows the one before.
-    timed = np.isfinite(time_s)
-    steps_s = np.diff(time_s[timed], prepend=time_s[timed][:1])
-    time_s[timed] = np.cumsum(np.where(steps_s < 0, 1.0, steps_s))
+    if "sim_time_s" in channels and np.isnan(channels["sim_time_s"]).any():
+        channels["sim_time_s"] = _one_clock([channels["sim_time_s"], time_s])
     if "on_ground" in channels:
         # The flag is named for the runway, so don't rely on it on a taxiway, or when merely above one.
-        taxiing = np.fmax(*(channels.get(name, np.nan * time_s) for name in ("ground_speed_kt", "airspeed_kt"))) < 25
+        taxiing = (
+            np.fmax(*(channels.get(name, np.nan * time_s) for name in ("ground_speed_kt", "airspeed_kt"))) < TAXI_KT
+        )
         aloft = channels.get("height_ft", np.nan * time_s) > 30
         channels["on_ground"] = (((channels["on_ground"] > 0.5) | taxiing) & ~aloft).astype(float)
-    yield flight_recording(source, Origin(None, "data.txt", None), time_s, channels, None)
+    pauses = _take_out_pauses(time_s, channels)
+    yield replace(flight_recording(source, Origin(None, "data.txt", None), time_s, channels, None), labels=pauses)
+
+
+def _one_clock(clocks: Sequence[Floats]) -> Floats:
+    """From zero, by the best clock that each stretch of the file has. One that starts again follows straight on."""
+    timed = np.isfinite(clocks).any(axis=0)
+    steps_s = np.full(timed.sum(), np.nan)
+    for clock in clocks:
+        steps_s = np.where(np.isnan(steps_s), np.diff(clock[timed], prepend=clock[timed][:1]), steps_s)
+    steps_s[:1] = 0
+    time_s = np.full(len(clocks[0]), np.nan)
+    time_s[timed] = np.cumsum(np.where(steps_s >= 0, steps_s, 1.0))
+    return time_s
+
+
+def _take_out_pauses(time_s: Floats, channels: dict[str, Floats]) -> list[Label]:
+    """While X-Plane is paused, it writes the same row again and again. Those rows lose their times."""
+    rows = np.flatnonzero(np.isfinite(time_s))
+    state = np.nan_to_num([values[rows] for name, values in channels.items() if name != "sim_time_s"])
+    speed_kt = channels.get("ground_speed_kt", channels.get("airspeed_kt", np.nan * time_s))[rows]
+    flown_s = channels.get("sim_time_s", time_s)[rows]
+    frozen = ~np.diff(state).any(axis=0) & ((speed_kt[1:] > TAXI_KT) | (np.diff(flown_s) == 0))
+    pauses = []
+    for first, last in np.flatnonzero(np.diff(frozen, prepend=False, append=False)).reshape(-1, 2):
+        start_s, end_s = time_s[rows[[first, last]]].tolist()
+        if end_s - start_s >= SHORTEST_PAUSE_S:
+            pauses.append(Label("interruption", "paused", start_s, end_s))
+            flown_s[last:] -= np.nan_to_num(flown_s[last] - flown_s[first])
+            time_s[rows[first + 1 : last + 1]] = np.nan
+    if pauses:
+        channels["sim_time_s"] = np.full(len(time_s), np.nan)
+        channels["sim_time_s"][rows] = flown_s
+    return pauses
 
 
 def _data_section(lines: Sequence[str]) -> tuple[int, dict[str, Floats]]:
@@ -113,20 +151,24 @@ def _data_section(lines: Sequence[str]) -> tuple[int, dict[str, Floats]]:
     separator = next((each for each in "|\t;" if each in lines[0]), ",")
     names, *rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     width = max(index for index, name in enumerate(names) if name.strip()) + 1
+    rows = [row for row in rows if any(map(str.strip, row))]
     # X-Plane ends each cell with a separator, so a last row without one was cut off in its last number.
     if rows and len(rows[-1]) < len(rows[0]):
         rows.pop()
-    cells = list(zip(*(row[:width] for row in rows if len(row) >= width and row[0].strip()), strict=True))
+    cells = list(zip(*(row[:width] for row in rows if len(row) >= width), strict=True))
     columns: dict[str, Floats] = {}
+    decimal = decimal_mark([cell for column in cells for cell in column[:100]])
     for name, column in zip(names, cells, strict=False):
         if (channel := DATA_COLUMNS.get(plain(name))) and channel not in columns:
-            columns[channel] = numbers(column, decimal_mark(cells[0]))[0]
+            columns[channel] = numbers(column, decimal)[0]
     return len(cells[0]) if cells else 0, columns
 
 
 def is_fdr(source: Source) -> bool:
     head = source.head[:20000].decode("utf-8-sig", errors="replace")
-    return bool(FDR_START.match(head) and re.search(r"(?im)^\W*(ACFT|TAIL|DREF|DATA|COMM|DATE|\d+:\d\d:\d\d)", head))
+    return bool(
+        FDR_START.match(head) and re.search(r"(?i)[\r\n]\W*(ACFT|TAIL|DREF|DATA|COMM|DATE|\d+:\d\d:\d\d)", head)
+    )
 
 
 def read_fdr(source: Source, options: Options) -> Iterator[Recording]:
@@ -166,9 +208,10 @@ def read_fdr(source: Source, options: Options) -> Iterator[Recording]:
                     known[0], numbers(column, decimal)[0] * numbers([factor or "1"], decimal)[0] * known[1]
                 )
 
-    # The format puts the month first, whatever the country.
-    days = read_days(keywords.get("DATE", ())[:1], bool(options.day_first), lambda _: False).by_text
-    day = next(iter(days.values()), None)
+    # The format puts the month first, whatever the country, until a spreadsheet saves it again.
+    orders = (False, True) if options.day_first is None else (options.day_first,)
+    readings = (read_days(keywords.get("DATE", ())[:1], day_first, lambda _: False) for day_first in orders)
+    day = next((day for days in readings for day in days.by_text.values()), None)
     turn_to_true(channels, ["heading_deg"], day or datetime.now().date())
     epoch_s = None if day is None or np.isnan(began_s) else (day - date(1970, 1, 1)).days * 86400.0
     aircraft = PureWindowsPath(keywords.get("ACFT", [""])[0]).parent.name

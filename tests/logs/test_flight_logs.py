@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 from datetime import UTC, datetime, timedelta
 
@@ -125,6 +126,47 @@ def test_a_dead_channel_is_absent(tmp_path):
     )
 
 
+@pytest.mark.parametrize("make", [igc, fdr, acmi])
+def test_the_line_ends_of_any_system_give_the_same_flight(tmp_path, make):
+    assert len({read_log(written(tmp_path, make().replace("\n", end))).id for end in ("\n", "\r\n", "\r")}) == 1
+
+
+def test_an_fdr_keeps_a_local_date_but_not_a_dead_heading_or_a_copied_ground_speed(tmp_path):
+    text = "A\n4\nDATE, 27/03/2026\nDREF, a/airspeed_kts_pilot 1\nDREF, a/ground_speed_kt 1\n"
+    for n, (t, y, x, ft, kt, *_) in enumerate(rows()):
+        text += f"{t:%T}, {x}, {y}, {ft}, 0, 0, 0, {kt:.1f}, {kt if n != 9 else ''}\n"
+    flight = read_log(written(tmp_path, text))
+    assert flight.manifest.origin.started_at.startswith("2026-03-27")
+    assert not {"heading_deg", "airspeed_kt"} & {*flight.streams["aircraft"].channels}
+
+
+def test_an_igc_with_only_pressure_altitudes_is_flown_at_those(tmp_path):
+    aircraft = read_log(written(tmp_path, re.sub(r"(?m)(^B.*)\d{5}$", r"\g<1>00000", igc()))).streams["aircraft"]
+    assert aircraft.channels == ("latitude_deg", "longitude_deg", "indicated_altitude_ft")
+
+
+def test_each_track_of_a_kml_brings_its_own_speeds(tmp_path):
+    def track(part):
+        points = "".join(f"<when>{t:%FT%T}Z</when><coord>{x},{y},{ft}</coord>" for t, y, x, ft, *_ in part)
+        speeds = "".join(f"<value>{row[4]}</value>" for row in part)
+        return f'<Track>{points}<SimpleArrayData name="speed_kts">{speeds}</SimpleArrayData></Track>'
+
+    aircraft = read_log(written(tmp_path, f"<kml>{track(rows()[:99])}{track(rows()[99:])}</kml>")).streams["aircraft"]
+    np.testing.assert_allclose(aircraft["ground_speed_kt"], [row[4] for row in rows()], atol=1e-3)
+
+
+def test_a_pause_in_data_txt_is_not_flown_and_another_clock_loses_no_row(tmp_path):
+    text = "_real,_time | _Vind,_kias | __lat,__deg | __lon,__deg | __alt,ftmsl | \n\n"
+    for second, (_, y, x, ft, kt, *_) in enumerate(rows()[:200] + rows()[199:200] * 60 + rows()[200:]):
+        text += text.partition("\n")[0].replace("_real", "_totl") + "\n" if second == 400 else ""
+        text += f"{second} | {kt} | {y} | {x} | {ft} | \n"
+    flight = downwind.open(written(tmp_path, text))
+    assert [(x.value, x.start_s, x.end_s) for x in flight.labels] == [("paused", 199, 259)]
+    np.testing.assert_allclose(flight.streams["aircraft"]["sim_time_s"][:340], np.arange(340))
+    assert len(flight.streams["aircraft"].time_s) == len(rows())
+    assert [x.name for x in downwind.assess(flight).flying.maneuvers if x.name in CIRCUIT] == CIRCUIT
+
+
 def test_a_zipped_acmi_and_a_kmz_are_read(tmp_path):
     for name, inner, make in (("a.zip.acmi", "a.txt.acmi", acmi), ("a.kmz", "doc.kml", kml)):
         with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -149,6 +191,7 @@ def test_semicolons_and_decimal_commas_give_the_same_flight(tmp_path, make):
     [
         ("<kml><Placemark><LineString><coordinates>1,2,3</coordinates></LineString></Placemark></kml>", "no times"),
         ('<gpx><trk><trkpt lat="1" lon="2"><time>2026-01-01T00:00:00Z</time></trkpt></trk></gpx>', "no altitudes"),
+        ("<kml><Track><altitudeMode>relativeToGround</altitudeMode></Track></kml>", "above the ground"),
         ('<gpx><trkpt lat="1" lon="2"><time>noon</time></trkpt></gpx>', "'noon' is not a time"),
         ('<!DOCTYPE gpx [<!ENTITY a "b">]><gpx >&a;</gpx>', "not sound XML"),
         ("\n _real,_time | _Vind,_kias | \n 1.0 | 2.0 | \n", "lacks the position"),
@@ -192,18 +235,22 @@ def test_an_exported_acmi_replays_the_flight_and_stays_marked_as_simulated(demo_
 
 
 def test_any_csv_is_a_flight_through_a_mapping(tmp_path, downwind_command):
-    table = "Sekunde;Breite;Länge;Höhe\n" + "".join(
-        f"{n};{y};{x};{ft * 0.3048}\n".replace(".", ",") for n, (_, y, x, ft, *_) in enumerate(rows())
+    table = "Sekunde;Breite;Länge;Höhe;Kurs\n" + "".join(
+        f"{n};{y * (n > 2)};{x * (n > 2)};{ft * 0.3048};-1\n".replace(".", ",")
+        for n, (_, y, x, ft, *_) in enumerate(rows())
     )
     mapping = 'time = "Sekunde"\ntime_unit = "s"\n'
     for name, channel, unit in (
         ("Breite", "latitude_deg", "deg"),
         ("Länge", "longitude_deg", "deg"),
         ("Höhe", "altitude_ft", "m"),
+        ("Kurs", "track_deg", "deg"),
     ):
         mapping += f'[[columns]]\nname = "{name}"\nkind = "aircraft"\nchannel = "{channel}"\nunit = "{unit}"\n'
     downwind_command("import", written(tmp_path, table, "log.csv"), "--mapping", written(tmp_path, mapping, "map.toml"))
     assert [landing.runway for landing in downwind.assess("last").landings] == ["11"]
+    aircraft = downwind.open("last").streams["aircraft"]
+    assert "track_deg" not in aircraft and np.isnan(aircraft["latitude_deg"]).sum() == 3
 
 
 def test_sixteen_real_circuits_from_a_phone(test_data):
