@@ -24,6 +24,8 @@ def recover_interrupted() -> list[str]:
                 messages += _recover(Journal(path))
         except (DownwindError, OSError) as error:
             messages.append(str(error))
+        except Exception as error:  # every command starts here, so one journal must not be able to stop them all
+            messages.append(f"An interrupted recording can't be sealed ({error!r}). It is kept in {path}.")
     return messages
 
 

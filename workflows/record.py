@@ -18,7 +18,7 @@ from simlink.xplane.address import Address
 from simlink.xplane.driver import XPlaneDriver
 from workflows.desk import Desk, Progress
 from workflows.lesson import PROGRESS_EVERY_S
-from workflows.wearing import sensors, troubles
+from workflows.wearing import sensors, troubles, wait_for_signal
 
 MOVING_KT = 3
 LONGEST_FLIGHT_S = 12 * 3600
@@ -35,6 +35,10 @@ def record(
         sensors(rig_name, live=clock is None) as rig,
         closing(XPlaneDriver(Address.parse(host), clock or WallClock(), read_only=True)) as simulator,
     ):
+        if rig:
+            wait_for_signal(rig, (), desk)
+        if desk.stop.is_set():
+            raise DownwindError("Stopped before the recording began, so nothing was recorded.")
         desk.tell("Recording. Fly as you like; Ctrl-C stops and debriefs.")
         frame = simulator.next_frame()
         while not desk.stop.is_set():

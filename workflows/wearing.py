@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from recordings.errors import DownwindError
-from simlink.recording.health import PREFLIGHT_S, StreamHealth
+from simlink.recording.health import PREFLIGHT_S, STARTING, StreamHealth
 from simlink.sensors.rig import Rig
 from workflows.desk import Desk
 from workflows.sensors import running_rig
@@ -19,6 +19,7 @@ def sensors(rig: str | None, *, live: bool) -> AbstractContextManager[Rig | None
 
 def wait_for_signal(rig: Rig, required: Sequence[str], desk: Desk) -> None:
     """With someone there to fix an electrode, wait for as long as that takes."""
+    rig.listen()
     said: list[str] = []
     while faults := rig.wait_until_ready(required, ASK_AGAIN_S if desk.attended else PREFLIGHT_S, desk.stop):
         if desk.stop.is_set():
@@ -30,6 +31,8 @@ def wait_for_signal(rig: Rig, required: Sequence[str], desk: Desk) -> None:
             desk.tell("\n  ".join(("Waiting for the sensors (Ctrl-C gives up):", *faults)))
         desk.stop.wait(1)  # a device that has given up is not restarted in a tight loop
         rig.revive()
+    if faults := list(troubles([stream for stream in rig.health() if stream.fault != STARTING])):
+        desk.tell("\n  ".join(("Not needed for this flight, but look at these sensors:", *faults)))
 
 
 def troubles(health: Sequence[StreamHealth]) -> tuple[str, ...]:

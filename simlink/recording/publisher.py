@@ -1,5 +1,6 @@
 """A source outside the recorder's process. A thread of its own finds the recorder, delivers, and probes the clocks."""
 
+import atexit
 import threading
 import time
 from collections import deque
@@ -33,6 +34,7 @@ class Publisher(Source):
         self._courier = _Courier(self, find)
         super().__init__(self._courier)
         self._courier.start()
+        atexit.register(self.close)  # a script that just ends would lose its last samples
 
     @property
     def connected(self) -> bool:
@@ -40,6 +42,7 @@ class Publisher(Source):
 
     def close(self) -> None:
         """Deliver what is left, if there is a recorder to take it."""
+        atexit.unregister(self.close)
         if self._courier.is_alive():
             with suppress(DownwindError):
                 self.send_gathered()

@@ -23,7 +23,7 @@ HEALTH_EVERY_S = 0.5
 MOST_UNCOMMITTED_BYTES = 2**20
 MOST_AT_ONCE = 16
 MOST_QUEUED = 256  # messages from each source
-MAX_FRAME_BYTES = 4 * MAX_MESSAGE_BYTES  # beyond this, ZeroMQ hangs up before we can count it
+MAX_FRAME_BYTES = 4 * MAX_MESSAGE_BYTES  # beyond this, ZeroMQ hangs up, so it counts as a broken connection
 ZAP_ENDPOINT = "inproc://zeromq.zap.01"  # where ZeroMQ asks whether to let a key in
 OWN_ROUTE = b"own"
 
@@ -40,6 +40,7 @@ class Recorder:
     def __init__(self, journal: Journal | None = None) -> None:
         self.context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         self.refused = 0
+        self.broken = 0  # connections that ended with no goodbye
         self.failure: Exception | None = None  # why it stopped recording, such as a full disk
         self.health: list[StreamHealth] = []
         self.watch = Watch()
@@ -56,6 +57,7 @@ class Recorder:
         self._judged_s = 0.0
         self._socket = self._bound(zmq.ROUTER, OWN_ENDPOINT)
         self._gate = self._bound(zmq.REP, ZAP_ENDPOINT)
+        self._hang_ups = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
 
@@ -72,7 +74,7 @@ class Recorder:
 
     def begin(self, journal: Journal) -> None:
         with self.changed:
-            self._journal, self.refused = journal, 0
+            self._journal, self.refused, self.broken = journal, 0, 0
             self.watch.new_flight(time.perf_counter())
             self._judged_s = 0.0
 
@@ -98,6 +100,7 @@ class Recorder:
                 bell.send(PING.pack(0))
                 self._thread.join()
                 bell.linger = 0
+        self._socket.disable_monitor()  # or ZeroMQ would wait to report to a socket that has closed
         self.context.destroy(linger=0)
 
     def _bound(self, kind: int, endpoint: str) -> zmq.Socket[bytes]:
@@ -108,8 +111,8 @@ class Recorder:
 
     def _run(self) -> None:
         poller = zmq.Poller()
-        poller.register(self._socket, zmq.POLLIN)
-        poller.register(self._gate, zmq.POLLIN)
+        for socket in (self._socket, self._gate, self._hang_ups):
+            poller.register(socket, zmq.POLLIN)
         try:
             while not self._stopping:
                 self._gather(poller)
@@ -126,6 +129,9 @@ class Recorder:
             for socket, _ in poller.poll(int(left_s * 1000) + 1):
                 if socket is self._gate:
                     self._admit()
+                elif socket is self._hang_ups:
+                    socket.recv_multipart()
+                    self.broken += 1
                 elif self._drain() or self._stopping:
                     return
 
@@ -139,7 +145,9 @@ class Recorder:
 
     def _admit(self) -> None:
         version, request, *_, key = self._gate.recv_multipart()
-        self.refused += key not in self._allowed
+        if key not in self._allowed:
+            self.refused += 1
+            self.broken -= 1  # its hang-up follows
         self._gate.send_multipart([version, request, b"200" if key in self._allowed else b"400", b"", b"", b""])
 
     def _accept(self, frames: list[bytes]) -> bool:
@@ -156,6 +164,7 @@ class Recorder:
         self._to_answer.add(boot_id)
         if flags & LEAVING:
             self._leaving.append(boot_id)
+            self.broken -= 1  # its hang-up follows
         # Anything out of turn is a repeat, or follows a loss and will be sent again.
         if sequence == sender.wanted < 2**63 and not flags:
             sender.wanted += 1

@@ -17,7 +17,7 @@ from recordings.sealing import seal_journal
 from recordings.video import EncoderProcess
 from simlink.recording.health import PREFLIGHT_S, StreamHealth, absent
 from simlink.recording.link import Link, OwnOutlet
-from simlink.recording.recorder import OWN_ROUTE, Recorder
+from simlink.recording.recorder import MAX_FRAME_BYTES, OWN_ROUTE, Recorder
 from simlink.recording.source import Source, VideoWriter
 from simlink.recording.wire import OWN_ENDPOINT
 
@@ -65,7 +65,9 @@ class Take:
         return self.source.video(name, (width, height), rate_hz, encoder.encode, simulated=simulated)
 
     def check(self) -> None:
-        """Stop the flight if it is no longer being recorded."""
+        """Stop the flight if it is no longer being recorded, and start any device again that has died in it."""
+        if self._rig:
+            self._rig.revive_lost()
         if failure := self._recorder.failure:
             raise DownwindError(
                 f"The recording stopped ({failure}). Free some disk space; the next command saves what was recorded."
@@ -104,6 +106,11 @@ class Take:
                     self.remarks += self._rig.problems
                 if refused := self._recorder.refused:
                     self.remarks.append(f"The recorder refused {refused} malformed, oversized or unpaired messages.")
+                if (broken := self._recorder.broken) > 0:
+                    self.remarks.append(
+                        f"{broken} of the connections to the recorder broke: a sensor died, lost its network, or sent "
+                        f"a message of over {MAX_FRAME_BYTES // 2**20} MB."
+                    )
         except BaseException:
             self._journal.close()
             raise

@@ -16,6 +16,8 @@ from simlink.sensors.devices import SAYS, orders
 from simlink.sensors.settings import Device
 
 CHECK_EVERY_S = 0.5
+FINDING_S = 1.5  # for a sensor that is already running to find a new recorder, and be judged
+RESTART_EVERY_S = 5.0
 STOPPING_S = 8.0
 
 
@@ -25,19 +27,30 @@ class Rig:
         self.problems = station.problems
         self.devices = devices
         self._endpoint = station.address.endpoint
+        self._opened_s = time.perf_counter()
         self._processes: dict[str, _DeviceProcess] = {}
 
     def revive(self) -> None:
         """Start each device that isn't running."""
         for device in self.devices:
             process = self._processes.get(device.name)
-            if process and not process.running:
-                process.close()
             if not (process and process.running):
-                self._processes[device.name] = _DeviceProcess(device, self._endpoint)
+                self._start(device)
+
+    def revive_lost(self) -> None:
+        """Start each device again that has failed since it sent something. Cheap enough to call in flight."""
+        lost = {stream.device for stream in self.health() if not stream.ok}
+        for device in (device for device in self.devices if device.name in lost):
+            process = self._processes[device.name]
+            if process.failed and time.perf_counter() - process.started_s > RESTART_EVERY_S:
+                self._start(device)
 
     def health(self) -> list[StreamHealth]:
         return self.recorder.health
+
+    def listen(self) -> None:
+        """Return once sensors that were started by hand, or on another PC, have had time to show in `health`."""
+        time.sleep(max(0, self._opened_s + FINDING_S - time.perf_counter()))
 
     def wait_until_ready(
         self, required: Iterable[str], timeout_s: float, stop: threading.Event | None = None
@@ -57,6 +70,11 @@ class Rig:
             process.ask_to_stop()
         for process in self._processes.values():
             process.close()
+
+    def _start(self, device: Device) -> None:
+        if earlier := self._processes.get(device.name):
+            earlier.close()
+        self._processes[device.name] = _DeviceProcess(device, self._endpoint)
 
     def _faults(self, required: list[str]) -> list[str]:
         health = self.health()
@@ -84,6 +102,7 @@ class Rig:
 
 class _DeviceProcess:
     def __init__(self, device: Device, endpoint: str) -> None:
+        self.started_s = time.perf_counter()
         self._said = ""
         command = [sys.executable, "-P", "-X", "utf8", "-m", "simlink.sensors.devices", orders(device, endpoint)]
         self._process = subprocess.Popen(
@@ -95,6 +114,10 @@ class _DeviceProcess:
     @property
     def running(self) -> bool:
         return self._reader.is_alive()
+
+    @property
+    def failed(self) -> bool:
+        return not self.running and bool(self._process.poll())
 
     @property
     def said(self) -> str:

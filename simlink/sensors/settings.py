@@ -122,7 +122,7 @@ def load_rig(name: str | None) -> RigFile:
     if name and not (available(FOLDER) or Path(name).expanduser().is_file()):
         raise DownwindError(f"There is no rig or file called '{name}'. `downwind sensor new-rig` makes one.")
     path = locate(name or DEFAULT_RIG, FOLDER, "rig")
-    if path.stat().st_size < MAX_FILE_BYTES and not re.sub(rb"#.*", b"", path.read_bytes()).strip():
+    if path.stat().st_size < MAX_FILE_BYTES and not re.sub("#.*", "", path.read_text("utf-8-sig", "replace")).strip():
         return RigFile()  # new, and still all comments
     rig = read_toml(path, RigFile)
     replays = (r.model_copy(update={"file": path.parent.absolute() / r.file.expanduser()}) for r in rig.replay)

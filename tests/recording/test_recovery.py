@@ -158,3 +158,10 @@ def test_sealing_a_flight_five_times_as_long_takes_no_more_memory():
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.5 * peaks[1]
+
+
+def test_a_journal_that_cannot_be_sealed_is_kept_and_stops_no_command(monkeypatch):
+    (journal := journal_of()).close()
+    monkeypatch.setattr("recordings.sealing.survey", lambda _: 1 / 0)
+    (message,) = recover_interrupted()
+    assert str(journal.path) in message and journal.path.exists()

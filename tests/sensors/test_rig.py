@@ -18,8 +18,9 @@ def rig_file(tmp_path, text):
 def test_a_new_rig_has_no_devices_until_its_examples_are_uncommented():
     assert load_rig(None).devices == ()
     path = new_rig("default")
+    path.write_text(path.read_text(), "utf-8-sig")  # as Notepad may save it
     assert load_rig(None).devices == ()
-    path.write_text(re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", path.read_text()))
+    path.write_text(re.sub(r"(?m)^# (\[\[|\w+ = )", r"\1", path.read_text("utf-8-sig")))
     assert [device.name for device in load_rig(None).devices] == ["eeg", "face", "strap", "replay"]
 
 
@@ -40,6 +41,19 @@ def test_a_mistake_in_a_rig_is_named_before_anything_starts(tmp_path, text, mess
 def test_a_device_that_fails_says_why_at_once(tmp_path):
     (problem,) = check_rig(rig_file(tmp_path, '[[replay]]\nfile = "gone.edf"'), listen_s=0).problems
     assert re.match(r"replay stopped\. .*gone\.edf is not there", problem)
+
+
+def test_a_device_that_dies_in_flight_is_started_again_and_continues_its_stream(tmp_path, monkeypatch):
+    monkeypatch.setattr("simlink.sensors.rig.RESTART_EVERY_S", 0)
+    (tmp_path / "beats.csv").write_text("RR\n" + "400\n410\n" * 99)
+    with running_rig(rig_file(tmp_path, '[[replay]]\nfile = "beats.csv"')) as rig:  # noqa: SIM117
+        with Take(ORIGIN, patient=False, rig=rig) as take:
+            take.preflight(timeout_s=60)
+            rig._processes["replay"]._process.kill()
+            wait_for(lambda: not take.health()[0].ok)
+            wait_for(lambda: take.check() or take.health()[0].ok)
+    assert list(take.flight.streams) == ["beats"]
+    assert len(take.flight.streams["beats"].time_s)
 
 
 def test_a_replayed_flight_serves_a_study_and_stays_simulated(tmp_path, home):

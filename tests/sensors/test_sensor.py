@@ -25,6 +25,14 @@ def test_units_are_converted_once_at_the_boundary():
     np.testing.assert_allclose(take.flight.streams["head"].values, [[180, 10]], rtol=1e-6)
 
 
+def test_a_script_that_ends_without_closing_its_sensor_loses_nothing():
+    with running_rig() as rig, Take(ORIGIN, patient=False, rig=rig) as take:
+        script = "import downwind; downwind.Sensor('other', 'number').push([1, 2, 3])"
+        subprocess.run([sys.executable, "-c", script], check=True)
+    assert take.flight.streams["other"]["number"].tolist() == [1, 2, 3]
+    assert take.flight.manifest.origin.remarks == ()
+
+
 def test_blocks_without_times_are_stamped_back_from_their_arrival():
     sent = []
     source = Source(SimpleNamespace(send=lambda content: sent.append(decode(content))))

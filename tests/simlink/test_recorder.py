@@ -20,11 +20,14 @@ from recordings.sealing import seal_journal
 from simlink.recording import pairing
 from simlink.recording.link import Link
 from simlink.recording.publisher import Publisher
+from simlink.recording.recorder import MAX_FRAME_BYTES
 from simlink.recording.station import find_recorder, open_station
 from simlink.recording.take import Take
 from simlink.recording.wire import Keys
 from tests.recording.helpers import ORIGIN, in_namespace, wait_for
+from workflows.desk import Desk
 from workflows.sensors import running_rig
+from workflows.wearing import wait_for_signal
 
 
 def add(writer, samples):
@@ -134,11 +137,14 @@ def test_malformed_and_oversized_messages_are_counted_and_harm_nothing():
         for content in (b"Sshort", b"E" + bytes(MAX_MESSAGE_BYTES)):
             link.hold(content)
         wait_for(lambda: link.exchange(waiting=True) or not link.held)
-        link.disconnect()
+        link.socket.send(bytes(MAX_FRAME_BYTES + 1))
+        wait_for(lambda: rig.recorder.broken)
+        link.disconnect(for_good=True)
         with downwind.Sensor("other", ["number"]) as sensor:
             count(sensor, range(50))
     assert len(take.flight.streams["other"].time_s) == 50
-    assert "refused 3 " in take.flight.manifest.origin.remarks[0]
+    refused, broken = take.flight.manifest.origin.remarks
+    assert "refused 3 " in refused and "connections to the recorder broke" in broken
 
 
 def test_only_loopback_listens_and_only_this_users_key_gets_in():
@@ -180,6 +186,15 @@ def test_a_failed_preflight_names_each_fault_and_leaves_no_flight():
     assert "ecg is flat on lead" in str(raised.value)
     assert "Nothing is publishing gaze" in str(raised.value)
     assert (take.flight, recover_interrupted(), list_flights().flights) == (None, [], [])
+
+
+def test_a_faulty_sensor_that_was_started_by_hand_is_named_before_take_off():
+    desk, told = Desk(), []
+    desk.tell = told.append
+    with running(downwind.Sensor("ecg", ["lead"], 100), np.zeros_like), running_rig() as rig:
+        wait_for(lambda: [stream for stream in rig.health() if stream.fault == "flat"])
+        wait_for_signal(rig, (), desk)
+    assert "ecg is flat on lead" in told[0]
 
 
 def test_a_flight_starts_at_readiness_records_a_stall_and_waits_for_its_tail():
