@@ -22,7 +22,7 @@ class Traces:
     flights: list[Path]
     journals: list[Path]
     drafts: list[Path]  # left by a crash, and the pilot's or of nobody that can be told
-    unreadable: list[Path]  # flights that no longer say whose they are
+    unreadable: list[Path]  # flights and journals that no longer say whose they are
     references: list[Path]  # manoeuvres of theirs that others are scored against
 
 
@@ -35,6 +35,7 @@ def traces_of(pilot: str) -> Traces:
         except (DownwindError, OSError):
             (flights if _names(pilot, folder / MANIFEST_FILE) else unreadable).append(folder)
     journals = [path for path in (home() / "journals").glob("*") if _names(pilot, path)]
+    unreadable += [path for path in (home() / "journals").glob("*.damaged") if path not in journals]
     drafts = [
         folder
         for folder in (home() / "flights").glob(".*")

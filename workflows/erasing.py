@@ -1,10 +1,15 @@
 """Erasing a pilot and everything recorded of them."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
+from assessors.models import shelf
+from assessors.models.card import CARD_FILE
 from recordings.erasing import erase, traces_of
 from recordings.errors import DownwindError, did_you_mean
+from recordings.files import home
 from recordings.logbook import list_flights
 from recordings.manifest import checked_pilot
 
@@ -38,4 +43,23 @@ def erase_pilot(typed: str, confirm: Callable[[str], None]) -> Erased:
     notes = [
         f"{x} is too damaged to tell whose it is. Delete it yourself if it is {pilot}'s." for x in traces.unreadable
     ]
+    others = {flight.origin.pilot or "" for flight in list_flights().flights}
+    notes += [
+        f"'{other}' is another pilot's id, and was kept. Erase it too if it is the same person."
+        for other in sorted(others)
+        if other.casefold() == pilot.casefold()
+    ]
+    notes += [
+        f"The model in {folder} learnt from {pilot}, and its card names them. Delete that folder, and train again."
+        for folder in shelf.folders()
+        if folder.is_relative_to(home()) and _learnt_from(pilot, folder)
+    ]
     return Erased(pilot, [folder.name for folder in traces.flights], what, notes)
+
+
+def _learnt_from(pilot: str, model: Path) -> bool:
+    """By the card's list of flights alone, so that a card of any version tells."""
+    try:
+        return pilot in json.loads((model / CARD_FILE).read_bytes())["flights"]
+    except (ValueError, KeyError, TypeError, OSError):  # `downwind models` reports it
+        return False

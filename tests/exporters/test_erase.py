@@ -33,6 +33,16 @@ def test_what_crashes_left_goes_too(make_flight, home):
     assert len(list((home / "flights").iterdir())) == len(list_flights("P08").flights) == 1
 
 
+def test_what_may_still_hold_the_pilot_is_named(make_flight, home):
+    make_flight("P07", 1), make_flight("p07", 2)
+    (home / "journals").mkdir()
+    (home / "journals/1.damaged").write_bytes(bytes(99))
+    (model := home / "models/stick/1").mkdir(parents=True)
+    (model / "card.json").write_text('{"flights": {"P07": []}}')
+    damaged, alike, learnt = erase_pilot("P07", print).notes
+    assert "1.damaged" in damaged and "'p07'" in alike and str(model) in learnt
+
+
 def test_a_pilot_who_is_being_recorded_is_not_half_erased(downwind_command, make_flight):
     flight = make_flight()
     journal = Journal.create(flight.manifest.origin)
