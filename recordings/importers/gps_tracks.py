@@ -1,9 +1,11 @@
 """Tracks from phones, tablets and loggers: KML, GPX and IGC."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
+from xml.parsers.expat import errors
 
 import numpy as np
 
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 # ForeFlight's arrays. Its acc_horiz and acc_vert are accuracies, and its altitude repeats the coordinate's.
 KML_ARRAYS = {"course": "track_deg", "speed_kts": "ground_speed_kt", "bank": "roll_deg", "pitch": "pitch_deg"}
+CUT_OFF_ERRORS = (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN, errors.XML_ERROR_PARTIAL_CHAR)
+STRAY_S = 3600  # a point this far from every other is a phone's last known place, or was stamped before its first fix
 IGC_FIX = re.compile(
     r"^B(\d\d)(\d\d)(\d\d)(\d\d)(\d{5})([NS])(\d{3})(\d{5})([EW])([AV])([-\d]\d{4})([-\d]\d{4})", re.MULTILINE
 )
@@ -30,18 +34,24 @@ KmlPoint = tuple[str | None, list[str]]  # the time; longitude, latitude and alt
 
 
 def has_root(source: Source, name: str) -> bool:
-    head = source.head[:4000].replace(b"\0", b"")  # XML says for itself whether it is UTF-16
+    head = source.head[:20000].replace(b"\0", b"")  # XML says for itself whether it is UTF-16
     return bool(re.search(rb"<(\w+:)?%b[\s>]" % name.encode(), head))
 
 
-def _parse(source: Source) -> "Element":
+def _parse(source: Source) -> tuple["Element", bool]:
+    """The root, and whether the file was cut off, as when a phone's battery dies."""
     from defusedxml import DefusedXmlException, ElementTree
 
+    root = None
     try:
-        root: Element = ElementTree.fromstring(source.read(MAX_LOG_BYTES).lstrip())
+        for _, element in ElementTree.iterparse(io.BytesIO(source.read(MAX_LOG_BYTES).lstrip()), ("start",)):
+            root = element if root is None else root
     except (ElementTree.ParseError, DefusedXmlException, LookupError, ValueError) as error:
-        raise DownwindError(f"{source} is not sound XML ({error}). Export it again.") from error
-    return root
+        if root is None or errors.messages.get(getattr(error, "code", 0)) not in CUT_OFF_ERRORS:
+            raise DownwindError(f"{source} is not sound XML ({error}). Export it again.") from error
+        return root, True
+    assert root is not None
+    return root, False
 
 
 def _times(source: Source, texts: Sequence[str | None]) -> Floats:
@@ -56,23 +66,29 @@ def _times(source: Source, texts: Sequence[str | None]) -> Floats:
     return np.array(times_s, dtype=float)
 
 
-def _recording(source: Source, kind: str, time_s: Floats, channels: dict[str, Floats]) -> Recording:
+def _recording(source: Source, kind: str, time_s: Floats, channels: dict[str, Floats], cut: bool) -> Recording:
     if not np.isfinite(time_s).any():
         raise DownwindError(f"{source} is a route or a drawing, with no times. Export the track log that was flown.")
     if not np.nan_to_num(channels["altitude_ft"]).any():
         raise DownwindError(
             f"{source} has no altitudes. Export the track again with them, and not clamped to the ground."
         )
-    return flight_recording(source, Origin(None, kind, None), time_s, channels, 0.0)
+    remarks = ["The file is cut off, so the flight ends with its last whole point."] * cut
+    moments_s = np.unique(time_s[np.isfinite(time_s)])
+    apart = np.diff(moments_s, prepend=-np.inf, append=np.inf) > STRAY_S
+    if 0 < len(strays_s := moments_s[apart[:-1] & apart[1:]]) < len(moments_s):
+        time_s = np.where(np.isin(time_s, strays_s), np.nan, time_s)
+        remarks.append(f"Points that are over an hour from any other were left out: {len(strays_s)}.")
+    return flight_recording(source, Origin(None, kind, None, remarks=tuple(remarks)), time_s, channels, 0.0)
 
 
-def _track_points(source: Source, track: "Element") -> list[KmlPoint]:
+def _track_points(source: Source, track: "Element", cut: bool) -> list[KmlPoint]:
     whens, coords = track.findall("{*}when"), track.findall("{*}coord")
-    if len(whens) != len(coords):
+    if len(whens) != len(coords) and not cut:
         raise DownwindError(f"{source} has a track whose times and positions differ in number. Export it again.")
     if track.findtext("{*}altitudeMode", "").strip() == "relativeToGround":
         raise DownwindError(f"{source} has heights above the ground, not the sea. Export it with absolute altitudes.")
-    return [_point(when.text, coord.text) for when, coord in zip(whens, coords, strict=True)]
+    return [_point(when.text, coord.text) for when, coord in zip(whens, coords, strict=False)]
 
 
 def _placemark_points(root: "Element") -> list[KmlPoint]:
@@ -91,9 +107,9 @@ def _point(when: str | None, place: str | None) -> KmlPoint:
 
 
 def read_kml(source: Source, _: Options) -> Iterator[Recording]:
-    root = _parse(source)
+    root, cut = _parse(source)
     tracks = root.findall(".//{*}Track")
-    points = [point for track in tracks for point in _track_points(source, track)] or _placemark_points(root)
+    points = [point for track in tracks for point in _track_points(source, track, cut)] or _placemark_points(root)
     longitude, latitude, altitude_m = (numbers([point[1][axis] for point in points], ".")[0] for axis in range(3))
     channels = {"latitude_deg": latitude, "longitude_deg": longitude, "altitude_ft": altitude_m / M_PER_FT}
     for name, channel in KML_ARRAYS.items():
@@ -101,11 +117,12 @@ def read_kml(source: Source, _: Options) -> Iterator[Recording]:
         arrays = (array for array in root.findall(".//{*}SimpleArrayData") if array.get("name", "").lower() == name)
         if len(cells := [value.text or "" for array in arrays for value in array]) == len(points):
             channels[channel] = numbers(cells, ".")[0]
-    yield _recording(source, "kml", _times(source, [point[0] for point in points]), channels)
+    yield _recording(source, "kml", _times(source, [point[0] for point in points]), channels, cut)
 
 
 def read_gpx(source: Source, _: Options) -> Iterator[Recording]:
-    points = _parse(source).findall(".//{*}trkpt")
+    root, cut = _parse(source)
+    points = root.findall(".//{*}trkpt")
     # Speed and course are the point's own in GPX 1.0, and in an extension in 1.1.
     fields = [{x.tag.rpartition("}")[2].lower(): x.text or "" for x in point.iter()} | point.attrib for point in points]
 
@@ -119,7 +136,7 @@ def read_gpx(source: Source, _: Options) -> Iterator[Recording]:
         "ground_speed_kt": column("speed") / MPS_PER_KT,
         "track_deg": column("course"),
     }
-    yield _recording(source, "gpx", _times(source, [each.get("time") for each in fields]), channels)
+    yield _recording(source, "gpx", _times(source, [each.get("time") for each in fields]), channels, cut)
 
 
 def is_igc(source: Source) -> bool:

@@ -51,12 +51,16 @@ def read_acmi(source: Source, options: Options) -> Iterator[Recording]:
     own_id, own = _own_aircraft(source, text, world, options.object)
 
     times, rows = [""], [dict[str, str]()]
-    for frame, update in re.findall(rf"^(?:#(.*)|{own_id},(.*))$", text, re.MULTILINE | re.IGNORECASE):
+    gone = False
+    lines = rf"^(?:#(.*)|(-)0*{own_id}\s*|0*{own_id},(.*))$"
+    for frame, removed, update in re.findall(lines, text, re.MULTILINE | re.IGNORECASE):
+        changed = _properties(update)
+        # Once it is gone, its id is another's, until the same aircraft comes back.
+        gone = bool(removed) or (gone and not ("Name" in changed and changed["Name"] == own.get("Name")))
         if frame:
             times.append(frame)
             rows.append({})
-        else:
-            changed = _properties(update)
+        elif not gone:
             if "T" in changed:
                 parts = changed["T"].split("|")
                 # With 3 or 5 parts there is no attitude: the last two of 5 are flat-map coordinates.
@@ -96,7 +100,8 @@ def _epoch_s(world: dict[str, str]) -> float | None:
 def _own_aircraft(source: Source, text: str, world: dict[str, str], wanted: str | None) -> tuple[str, dict[str, str]]:
     objects: dict[str, dict[str, str]] = {}
     for object_id, line in _IDENTITY.findall(text):
-        objects.setdefault(object_id.lower(), {}).update(_properties(line))
+        # An id may be used again once its object is gone, so what was said first stands.
+        objects[object_id.lower()] = _properties(line) | objects.get(object_id.lower(), {})
     objects.pop("0", None)
     flying = {key: x for key, x in objects.items() if re.search(r"Air\b|FixedWing|Rotorcraft|^$", x.get("Type", ""))}
     if not flying:

@@ -187,26 +187,24 @@ def read_fdr(source: Source, options: Options) -> Iterator[Recording]:
             keywords.setdefault(match[1].upper(), []).append(match[2].partition("//")[0].strip(' \t,;"'))
     rows = list(csv.reader(samples, delimiter=separator, skipinitialspace=True))
     rows = rows[:-1] if len(rows) > 1 and len(rows[-1]) < len(rows[-2]) else rows
-    cells = list(zip_longest(*rows, fillvalue=""))[start[1] == "3" :]
+    cells = list(zip_longest(*(row[plain(row[0]) == "data" :] for row in rows), fillvalue=""))
     if len(cells) <= len(FDR_PATH):
         raise DownwindError(f"{source} has {len(cells)} columns, and needs time, position, heading, pitch and roll.")
     decimal = decimal_mark(cells[2])
     channels = {name: numbers(column, decimal)[0] for name, column in zip(FDR_PATH, cells[1:], strict=False)}
 
-    if start[1] == "3":
-        # The instrument columns that follow in version 3 are not documented well enough to be trusted.
+    if np.isfinite(of_day_s := seconds_of_day(cells[0])).any():
+        began_s, time_s = 0.0, past_midnight(of_day_s)
+        time_s[np.isfinite(time_s)] = steady_times(time_s[np.isfinite(time_s)], 0)
+    else:
         began_s = seconds_of_day(keywords.get("TIME", [""])[:1])[0]
         time_s = numbers(cells[0], decimal)[0] + np.nan_to_num(began_s)
-    else:
-        began_s, time_s = 0.0, past_midnight(seconds_of_day(cells[0]))
-        if np.isfinite(time_s).any():
-            time_s[np.isfinite(time_s)] = steady_times(time_s[np.isfinite(time_s)], 0)
+    # The instrument columns that follow in version 3 are not documented well enough to be trusted.
+    if start[1] == "4":
         for line, column in zip(keywords.get("DREF", ()), cells[len(FDR_PATH) + 1 :], strict=False):
-            name, factor, *_ = (*re.split(r"[\s;]+|,(?!\d)|(?<!\d),", line), "1")
+            name, factor, *_ = (*filter(None, re.split(r"[\s;\"]+|,(?!\d)|(?<!\d),", line)), "1", "1")
             if known := FDR_DATAREFS.get(name.lower().rpartition("/")[2]):
-                channels.setdefault(
-                    known[0], numbers(column, decimal)[0] * numbers([factor or "1"], decimal)[0] * known[1]
-                )
+                channels.setdefault(known[0], numbers(column, decimal)[0] * numbers([factor], decimal)[0] * known[1])
 
     # The format puts the month first, whatever the country, until a spreadsheet saves it again.
     orders = (False, True) if options.day_first is None else (options.day_first,)

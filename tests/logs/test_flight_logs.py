@@ -167,6 +167,25 @@ def test_a_pause_in_data_txt_is_not_flown_and_another_clock_loses_no_row(tmp_pat
     assert [x.name for x in downwind.assess(flight).flying.maneuvers if x.name in CIRCUIT] == CIRCUIT
 
 
+@pytest.mark.parametrize("make", [gpx, kml])
+def test_a_track_with_a_stale_first_point_and_no_end_keeps_the_rest(tmp_path, make):
+    text = make().replace("2026-03-27T23:58:00", "1970-01-01T00:00:00")
+    for cut in range(0, 90, 9):
+        flight = read_log(written(tmp_path, text[: text.index("00:01:20") + cut]))
+        assert flight.duration_s in (198, 199) and len(flight.manifest.origin.remarks) == 2
+
+
+def test_an_acmi_id_that_is_used_again_is_not_the_same_aircraft(tmp_path):
+    again = "-a2\n#400\na2,T=3|3|3,Type=Weapon+Missile,Name=AIM\n#401\na2,T=3|3|4\n"
+    assert read_log(written(tmp_path, acmi() + again)).id == read_log(written(tmp_path, acmi())).id
+
+
+def test_an_fdr_may_mark_its_rows_and_part_a_factor_with_a_comma(tmp_path):
+    other = re.sub(r"(?m)^(?=\d\d:)", "DATA, ", fdr().replace("\t2.0", ", 2.0"))
+    clean, again = (read_log(written(tmp_path, text)).streams["aircraft"] for text in (fdr(), other))
+    np.testing.assert_array_equal(again.values, clean.values)
+
+
 def test_a_zipped_acmi_and_a_kmz_are_read(tmp_path):
     for name, inner, make in (("a.zip.acmi", "a.txt.acmi", acmi), ("a.kmz", "doc.kml", kml)):
         with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
