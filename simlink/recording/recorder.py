@@ -58,6 +58,7 @@ class Recorder:
         self._socket = self._bound(zmq.ROUTER, OWN_ENDPOINT)
         self._gate = self._bound(zmq.REP, ZAP_ENDPOINT)
         self._hang_ups = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
+        self._hang_ups_due = 0  # of those that have said goodbye, or been turned away
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
 
@@ -130,8 +131,7 @@ class Recorder:
                 if socket is self._gate:
                     self._admit()
                 elif socket is self._hang_ups:
-                    socket.recv_multipart()
-                    self.broken += 1
+                    self._count_hang_up()
                 elif self._drain() or self._stopping:
                     return
 
@@ -143,11 +143,17 @@ class Recorder:
                     return True
         return False
 
+    def _count_hang_up(self) -> None:
+        if not self._socket.poll(0):  # or its goodbye may be among what is still unread
+            self._hang_ups.recv_multipart()
+            self.broken += not self._hang_ups_due
+            self._hang_ups_due = max(0, self._hang_ups_due - 1)
+
     def _admit(self) -> None:
         version, request, *_, key = self._gate.recv_multipart()
         if key not in self._allowed:
             self.refused += 1
-            self.broken -= 1  # its hang-up follows
+            self._hang_ups_due += 1
         self._gate.send_multipart([version, request, b"200" if key in self._allowed else b"400", b"", b"", b""])
 
     def _accept(self, frames: list[bytes]) -> bool:
@@ -164,7 +170,7 @@ class Recorder:
         self._to_answer.add(boot_id)
         if flags & LEAVING:
             self._leaving.append(boot_id)
-            self.broken -= 1  # its hang-up follows
+            self._hang_ups_due += 1
         # Anything out of turn is a repeat, or follows a loss and will be sent again.
         if sequence == sender.wanted < 2**63 and not flags:
             sender.wanted += 1

@@ -106,7 +106,7 @@ class Take:
                     self.remarks += self._rig.problems
                 if refused := self._recorder.refused:
                     self.remarks.append(f"The recorder refused {refused} malformed, oversized or unpaired messages.")
-                if (broken := self._recorder.broken) > 0:
+                if broken := self._recorder.broken:
                     self.remarks.append(
                         f"{broken} of the connections to the recorder broke: a sensor died, lost its network, or sent "
                         f"a message of over {MAX_FRAME_BYTES // 2**20} MB."
