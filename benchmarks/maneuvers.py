@@ -11,6 +11,7 @@ import os
 import tempfile
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -33,6 +34,7 @@ from recordings.flight import Flight, describe
 from recordings.kinds import AIRCRAFT
 from recordings.logbook import list_flights
 from recordings.manifest import Origin
+from recordings.marks import Label
 from recordings.streams import Stream
 from recordings.units import FT_PER_NM, M_PER_FT, MPS_PER_KT
 from scenarios.maneuvers import AEROBATIC, CIRCUIT_FAMILY, MANEUVER, Figure
@@ -46,10 +48,11 @@ GPS = ("latitude_deg", "longitude_deg", "altitude_ft")
 AVIONICS = (*GPS, "ground_speed_kt", "track_deg", "airspeed_kt", "pitch_deg", "roll_deg", "heading_deg", "normal_g")
 LOGGERS = {"simulator, 20 Hz": (None, 1), "avionics, 1 Hz": (AVIONICS, 20), "GPS only, 1 Hz": (GPS, 20)}
 LEFT_OUT = "T-37 Tweet"
-# The largest injected error. Every figure gets all three, in proportion.
+ADDED_ERRORS = {"indicated_altitude_ft": 450, "airspeed_kt": 30, "heading_deg": 22, "roll_deg": 22}  # at the most
+# The largest error that is flown. Every figure gets all three, in proportion.
 SPEED_ERROR_SHARE, PULL_ERROR_SHARE, BANK_ERROR_DEG = 0.12, 0.2, 30
 # A third of it is a poor student's figure. With all of it, some are no longer the figure that was called.
-ERROR_RANGES = {"up to a third": np.linspace(0, 1 / 3, 10), "up to the whole": np.linspace(0, 1, 7)}
+FLOWN_RANGES = {"up to a third": np.linspace(0, 1 / 3, 10), "up to the whole": np.linspace(0, 1, 7)}
 
 
 def unseen_flights() -> list[Flight]:
@@ -63,8 +66,18 @@ def unseen_flights() -> list[Flight]:
             for aircraft in ("t6", "t37", "c172")
         )
     ]
-    flown = {(x.origin.pilot, (x.origin.lesson or {}).get("seed")): x.id for x in list_flights().flights}
-    return [downwind.open(flown[x.pilot, x.seed]) if (x.pilot, x.seed) in flown else fly_lesson(x) for x in requests]
+    return [flown_once(request) for request in requests]
+
+
+def flown_once(request: LessonRequest) -> Flight:
+    for each in list_flights().flights:
+        if (each.origin.pilot, (each.origin.lesson or {}).get("seed")) == (request.pilot, request.seed):
+            return downwind.open(each.id)
+    return fly_lesson(request)
+
+
+def true_figures(flight: Flight) -> list[Label]:
+    return [x for x in flight.labels if x.name == MANEUVER and x.value in AEROBATIC]
 
 
 def as_logged(flight: Flight, channels: tuple[str, ...] | None, every: int) -> Flight:
@@ -89,7 +102,7 @@ def loggers() -> None:
         for flight in flights:
             timeline = run_assessors(flight.manifest, Evidence.of(as_logged(flight, *logger))).maneuvers
             named = [x for x in timeline if x.name in AEROBATIC]
-            truth = [x for x in flight.labels if x.name == MANEUVER and x.value in AEROBATIC]
+            truth = true_figures(flight)
             hits = sum(any(x.name == y.value and overlap_s(x, y) > 0 for x in named) for y in truth)
             found, invented, flown = found + hits, invented + len(named) - hits, flown + len(truth)
         print(f"  On the timeline: {found} of {flown} aerobatic figures rightly named, and {invented} other labels")
@@ -135,36 +148,52 @@ def fly_with_error(aircraft: str, error: float, seed: int) -> Flight:
         return step(pilot, state._replace(roll_deg=(state.roll_deg + off_deg + 180) % 360 - 180))
 
     with patch.object(aerobatics, "draw_call", wrong_call), patch.object(VirtualPilot, "step", misled):
-        return fly_lesson(LessonRequest("aerobatics", 1, "injected", aircraft, virtual="expert", seed=seed, body=False))
+        return flown_once(LessonRequest("aerobatics", 1, "injected", aircraft, virtual="expert", seed=seed, body=False))
+
+
+def with_error_added(flight: Flight, size: float, random: Random) -> Flight:
+    """Height, speed, heading and bank stray and come back in each figure, each to a side of its own."""
+    stream = flight.streams[AIRCRAFT]
+    columns = {name: stream[name].copy() for name in stream.channels}
+    for figure in true_figures(flight):
+        hump = np.sin(np.pi * np.clip((stream.time_s - figure.start_s) / (figure.end_s - figure.start_s), 0, 1))
+        for name, most in ADDED_ERRORS.items():
+            columns[name] += random.choice((-1, 1)) * size * most * hump
+    return replace(flight, streams={AIRCRAFT: Stream.from_columns(AIRCRAFT, stream.time_s, columns)}, folder=None)
 
 
 def quality() -> None:
-    for number, (title, errors) in enumerate(ERROR_RANGES.items()):
-        correlate(title, errors.tolist(), 1000 * (number + 1))
+    random, aircraft = Random(0), ("t6", "t37")
+    experts = [fly_with_error(each, 0, 600 + 10 * n + lap) for n, each in enumerate(aircraft) for lap in range(2)]
+    sizes = np.linspace(0, 1, 11).tolist()
+    correlate("added to the recording", ((x, with_error_added(flight, x, random)) for flight in experts for x in sizes))
+    for number, (title, errors) in enumerate(FLOWN_RANGES.items(), 1):
+        correlate(
+            f"flown through the controls, {title}",
+            (
+                (error, fly_with_error(each, error, seed))
+                for n, each in enumerate(aircraft)
+                for seed, error in enumerate(errors.tolist(), 3000 * number + 100 * n)
+            ),
+        )
 
 
-def correlate(title: str, sizes: list[float], first_seed: int) -> None:
-    results, flown = defaultdict(list), 0
-    for number, aircraft in enumerate(("t6", "t37")):
-        for seed, error in enumerate(sizes, first_seed + 100 * number):
-            flight = fly_with_error(aircraft, error, seed)
-            scored = [x for x in downwind.assess(flight).qualities if x.score is not None]
-            for label in (x for x in flight.labels if x.name == MANEUVER and x.value in AEROBATIC):
-                flown += 1
-                results[label.value] += [
-                    (error, x.score, x.excess) for x in scored if x.name == label.value and overlap_s(x, label) > 0
-                ]
-    results["all together"] = [row for rows in results.values() for row in rows]
-    print(
-        f"Quality against injected error, {title}: {len(results['all together'])} of {flown} figures named and scored"
-    )
-    for name, rows in results.items():
+def correlate(title: str, flights: Iterable[tuple[float, Flight]]) -> None:
+    results, lessons, flown = defaultdict(list), [], 0
+    for error, flight in flights:
+        scored, truth = [x for x in downwind.assess(flight).qualities if x.score is not None], true_figures(flight)
+        matched = [x for x in scored if any(x.name == y.value and overlap_s(x, y) > 0 for y in truth)]
+        for each in matched:
+            results[each.name].append((error, each.score, each.excess))
+        lessons.append((error, np.mean([x.score for x in matched]), np.mean([x.excess for x in matched])))
+        flown += len(truth)
+    together = [row for rows in results.values() for row in rows]
+    print(f"Quality against error {title}: {len(together)} of {flown} figures named and scored")
+    for name, rows in (dict(sorted(results.items())) | {"all figures": together, "mean of a lesson": lessons}).items():
         errors, scores, excesses = np.array(rows).T
-        thirds = [np.median(scores[np.minimum(errors / sizes[-1] * 3 // 1, 2) == third]) for third in range(3)]
         print(
-            f"  {name}: rank correlation {spearmanr(errors, scores)[0]:.2f} "
-            f"(unclipped {spearmanr(errors, -excesses)[0]:.2f}), n {len(rows)}, "
-            f"median by third {' '.join(f'{x:.0f}' for x in thirds)}"
+            f"  {name}: rank correlation {spearmanr(errors, scores)[0]:.3f} "
+            f"(unclipped {spearmanr(errors, -excesses)[0]:.2f}), n {len(rows)}, {np.mean(scores == 60):.0%} at 60"
         )
 
 
@@ -197,13 +226,13 @@ def real() -> None:
 
 
 def model_flight(path: Path) -> tuple[Flight, list[tuple[str, float, float]]]:
-    """A Flight Coach file, placed on the equator, and its figures without the take-off and the landing."""
+    """A Flight Coach file, placed at sea on the equator, and its figures without the take-off and the landing."""
     document = json.loads(path.read_text(encoding="utf-8"))
     raw = {key: np.array([row[key] for row in document["data"]], float) for key in document["data"][0]}
     time_s = (raw["time"] - raw["time"][0]) / 1e6
     columns = {
         "latitude_deg": raw["N"] / M_PER_FT / FT_PER_NM / 60,
-        "longitude_deg": raw["E"] / M_PER_FT / FT_PER_NM / 60,
+        "longitude_deg": raw["E"] / M_PER_FT / FT_PER_NM / 60 - 25,
         "altitude_ft": -raw["D"] / M_PER_FT,
         "ground_speed_kt": np.hypot(raw["VN"], raw["VE"]) / MPS_PER_KT,
         "track_deg": np.degrees(np.arctan2(raw["VE"], raw["VN"])) % 360,

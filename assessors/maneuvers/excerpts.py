@@ -14,6 +14,7 @@ from recordings.streams import Floats
 from scenarios.maneuvers import AEROBATIC
 
 STEPS = 80
+STILL_DPS = 3  # the rotation that time itself counts for
 STORED_STEP_S = 0.25
 MOST_SAMPLES, FEWEST_SAMPLES = 400, 5
 WIDEST_SWING_DEG = 60  # between two samples; beyond it, what happened in between is a guess
@@ -82,9 +83,12 @@ class Excerpt(Record):
         rows = (height, np.divide(self.airspeed_kt, SPEED_SCALE_KT) - 3, *axes)
         return np.array([np.interp(self.steps_s, self.flown_s, row) for row in rows], np.float32)
 
-    @property
+    @cached_property
     def steps_s(self) -> Floats:
-        return np.linspace(0, self.duration_s, STEPS)
+        """Spaced mostly by how far the aircraft has rotated, so that a spare second at either end shifts nothing."""
+        rotated_deg = np.degrees(np.linalg.norm(np.diff(self.axes()), axis=0) / np.sqrt(2))
+        progress = np.append(0, rotated_deg.cumsum()) + STILL_DPS * np.array(self.flown_s)
+        return np.interp(np.linspace(0, progress[-1], STEPS), progress, self.flown_s)
 
 
 def excerpt_of(track: Track, name: str, start_s: float, end_s: float) -> Excerpt:

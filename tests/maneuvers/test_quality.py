@@ -6,7 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 import downwind
-from assessors.maneuvers.excerpts import STEPS
+from assessors.base import Evidence
+from assessors.flying.track import tracks_of
+from assessors.maneuvers.excerpts import STEPS, WING, excerpt_of
 from assessors.maneuvers.quality import BAND, distances, excess, score_for
 from assessors.maneuvers.references import own_files
 from downwind.cli import app
@@ -63,6 +65,13 @@ def test_the_score_falls_as_error_grows_and_the_finding_explains_it(aerobatics):
     assert (worst["height"], worst["speed"]) == pytest.approx((-900, -36), rel=0.35)
     text = next(x.text for x in downwind.assess(flights[-1]).findings if x.topic == "loop shape")
     assert all(words in text for words in ("simulated references", "Downwind's own", "ft low", "kt slow"))
+
+
+def test_a_late_boundary_hardly_changes_the_shape_of_a_quick_figure(aerobatics):
+    roll = next(x for x in true_figures(aerobatics) if x.value == "aileron roll")
+    (track,) = tracks_of(Evidence.of(aerobatics))
+    exact, late = (excerpt_of(track, roll.value, roll.start_s, roll.end_s + x).shape().astype(float) for x in (0, 2))
+    assert distances(exact[WING], late[WING]).max() < 0.02
 
 
 def test_left_and_right_score_alike(aerobatics):
