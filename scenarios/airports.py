@@ -108,7 +108,8 @@ def airfield_at(latitude_deg: float, longitude_deg: float, within_nm: float) -> 
     fields = [
         (EARTH.inv(longitude_deg, latitude_deg, row["longitude_deg"], row["latitude_deg"])[2], row)
         for row in _rows_near(airports(), "", latitude_deg, longitude_deg)
-        if row["type"].endswith("_airport")
+        # Entries with no position are filed at 0°N 0°E, which is open sea.
+        if row["type"].endswith("_airport") and abs(row["latitude_deg"]) + abs(row["longitude_deg"]) > 1
     ]
     distance_m, field = min(fields, key=lambda pair: pair[0], default=(np.inf, {}))
     if distance_m / M_PER_FT > within_nm * FT_PER_NM:

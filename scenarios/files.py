@@ -60,7 +60,7 @@ def read_toml(path: Path, model: type[Model]) -> Model:
         text = path.read_text(encoding="utf-8-sig")
         document = _with_plain_keys(tomllib.loads(text))
         if not document:
-            raise DownwindError(f"{path} is empty. Start from a copy of a built-in file: `downwind lessons`.")
+            raise DownwindError(f"{path} is empty. Check that it was saved, or start from an example in the manual.")
         return model.model_validate(document)
     except UnicodeDecodeError as error:
         raise DownwindError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
@@ -89,8 +89,9 @@ def _with_plain_keys(value: Any) -> Any:
 
 
 def _causes(error: ValidationError) -> list[ErrorDetails]:
-    """A misspelt key is one mistake, though the right key is then missing too."""
-    errors = error.errors()
+    """A misspelt key is one mistake, though the right key is then missing too. So is a list's only bad item."""
+    parents = {e["loc"][:depth] for e in error.errors() for depth in range(len(e["loc"]))}
+    errors = [e for e in error.errors() if e["loc"] not in parents]
     misspelt_in = {e["loc"][:-1] for e in errors if e["type"] == "extra_forbidden"}
     return [e for e in errors if e["type"] != "missing" or e["loc"][:-1] not in misspelt_in]
 

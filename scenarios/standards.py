@@ -109,5 +109,6 @@ TOUCHDOWN_ZONE_FT = 3000
 UNSAFE_BANK = Tolerance(60, 60, "°", NGAFID)
 UNSAFE_PITCH = Tolerance(30, 30, "°", NGAFID)
 UNSAFE_LOAD = Tolerance(1.52, 3.8, "g", NGAFID)
+AEROBATIC_LOAD = Tolerance(3, 6, "g", "the aerobatic category of the former 14 CFR 23.337")
 UNSAFE_SINK = Tolerance(inf, 1500, "ft/min", NGAFID)
 UNSAFE_SINK_BELOW_FT = 500

@@ -44,6 +44,8 @@ def grade_line(assessment: "Assessment") -> str:
     flying = assessment.flying
     if flying is None:
         return f"Not graded. {assessment.assessors['flying'].reason}"
+    if flying.grade is None and (scores := [x.score for x in assessment.qualities if x.score is not None]):
+        return f"No circuit to grade. The figures average {sum(scores) / len(scores):.0f} for quality (60 to 100)."
     if flying.grade is None:
         found = flying.checks or flying.takeoffs
         return f"Not graded: {'nothing could be measured' if found else 'no take-off or approach was found'}."

@@ -1,4 +1,4 @@
-"""Erasing a pilot and everything recorded of them."""
+"""Erasing a pilot and everything recorded of them, or one flight."""
 
 import json
 from collections.abc import Callable
@@ -7,16 +7,16 @@ from pathlib import Path
 
 from assessors.models import shelf
 from assessors.models.card import CARD_FILE
-from recordings.erasing import erase, traces_of
+from recordings.erasing import Traces, erase, traces_of
 from recordings.errors import DownwindError, did_you_mean
 from recordings.files import home
-from recordings.logbook import list_flights
+from recordings.logbook import find, list_flights
 from recordings.manifest import checked_pilot
 
 
 @dataclass(frozen=True)
 class Erased:
-    pilot: str
+    pilot: str | None
     flights: list[str]
     what: str
     notes: list[str]
@@ -55,6 +55,15 @@ def erase_pilot(typed: str, confirm: Callable[[str], None]) -> Erased:
         if folder.is_relative_to(home()) and _learnt_from(pilot, folder)
     ]
     return Erased(pilot, [folder.name for folder in traces.flights], what, notes)
+
+
+def erase_flight(name: str, confirm: Callable[[str], None]) -> Erased:
+    """One flight of the logbook, even a damaged one, or one that has no pilot."""
+    folder = find(name)
+    what = f"flight {folder.name}"
+    confirm(f"{what}, with its video and results")
+    erase(Traces(flights=[folder], journals=[], drafts=[], unreadable=[], references=[]))
+    return Erased(None, [folder.name], what, [])
 
 
 def _learnt_from(pilot: str, model: Path) -> bool:

@@ -55,7 +55,7 @@ def assess_flying(evidence: Evidence, _earlier: Mapping[str, Result]) -> Flying:
             stalling[slice(*np.searchsorted(track.time_s, (start_s, end_s)))] = True
         grade_glides(card, evidence, track)
         light = is_light(evidence, track, airborne)
-        check_safety(card, track, here, stalling, light=light)
+        check_safety(card, evidence, track, here, stalling, light=light)
         legs += sorted([*spans, *exercises], key=lambda span: span[1])
         approaches += found
         visits += here

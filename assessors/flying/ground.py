@@ -14,6 +14,7 @@ from recordings.units import FPS_PER_KT
 AIRBORNE_FT = 60  # less than this is a bounce, a hop or GPS drift, and not a flight
 TAXI_KT = 30
 STOPPED_KT = 15
+SHORTEST_STOP_S, VERTICAL_FPM = 1.5, 400
 SLOWEST_FLYING_KT, AT_REST_KT = 40, 25  # indicated
 
 # A descent has met the ground where it stops within this much of the roll-out's level.
@@ -80,7 +81,9 @@ def _stop_in(track: Track, before: int, lowest: int, after: int) -> GroundRun | 
     span = slice(before, after + 1)
     speed_kt = track.ground_speed_kt[span]
     slow = (speed_kt < TAXI_KT) & ~(track.airspeed_kt[span] > SLOWEST_FLYING_KT)
-    if slow.sum() < 2:
+    # A vertical line has no ground speed either, and its top is level only for a moment.
+    level_runs = runs(slow & (np.abs(track.climb_fpm[span]) < VERTICAL_FPM))
+    if not any(b - a > 1 and track.weight_s[span][a:b].sum() >= SHORTEST_STOP_S for a, b in level_runs):
         return None
     # Slow over the ground may be slow flight into wind, unless it came to rest or there is an airfield here.
     airspeed_kt = track.airspeed_kt[span][slow]

@@ -27,8 +27,11 @@ def is_light(evidence: Evidence, track: Track, airborne: Flags) -> bool:
     )
 
 
-def check_safety(card: Scorecard, track: Track, visits: list[Visit], stalling: Flags, *, light: bool) -> None:
+def check_safety(
+    card: Scorecard, evidence: Evidence, track: Track, visits: list[Visit], stalling: Flags, *, light: bool
+) -> None:
     whole = slice(0, len(track))
+    load = standards.AEROBATIC_LOAD if evidence.profile and evidence.profile.aerobatics else standards.UNSAFE_LOAD
     attitude = "Recover first: wings level, nose to the horizon. Then find what took your attention."
     limits = (
         ("bank limit", track["roll_deg"], standards.UNSAFE_BANK, ("{} of left bank", "{} of right bank")),
@@ -38,7 +41,7 @@ def check_safety(card: Scorecard, track: Track, visits: list[Visit], stalling: F
             standards.UNSAFE_PITCH,
             ("{} nose down", "{} nose up"),
         ),
-        ("load limit", track["normal_g"], standards.UNSAFE_LOAD, ("a load of minus {}", "a load of {}")),
+        ("load limit", track["normal_g"], load, ("a load of minus {}", "a load of {}")),
     )
     for topic, values, tolerance, words in limits if light else ():
         _flag(card, track, whole, values, within(tolerance, words), topic, attitude)

@@ -47,12 +47,18 @@ def export(
 
 
 def erase(
-    pilot: Annotated[str, typer.Argument(metavar="PILOT", help="The pilot's id, as `downwind flights` shows it.")],
+    pilot: Annotated[
+        str | None, typer.Argument(metavar="PILOT", help="The pilot's id, as `downwind flights` shows it.")
+    ] = None,
+    flight: Annotated[str | None, typer.Option(metavar="ID", help="Erase this one flight instead.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Erase a pilot and everything recorded of them. It can't be undone."""
-    from workflows.erasing import erase_pilot
+    from workflows.erasing import erase_flight, erase_pilot
+
+    if (pilot is None) == (flight is None):
+        raise DownwindError("Name either a pilot, or one flight with --flight ID.")
 
     def confirm(what: str) -> None:
         if not yes and not has_terminal():
@@ -60,7 +66,7 @@ def erase(
         if not yes:
             typer.confirm(f"Erase {what}, for good?", abort=True, err=True)
 
-    erased = erase_pilot(pilot, confirm)
+    erased = erase_pilot(pilot or "", confirm) if flight is None else erase_flight(flight, confirm)
     for message in erased.notes:
         note(message)
     if as_json:

@@ -20,6 +20,14 @@ def test_erasing_asks_first_and_takes_only_that_pilot(downwind_command, make_fli
         erase_pilot("../x", print)
 
 
+def test_one_flight_with_no_pilot_can_be_erased(downwind_command, make_flight, home):
+    gone, kept = make_flight(None, 1), make_flight(None, 2)
+    assert "add --yes" in downwind_command("erase", "--flight", gone.folder.name, check=False).stderr
+    assert "either a pilot" in downwind_command("erase", "--yes", check=False).stderr
+    downwind_command("erase", "--flight", gone.folder.name, "--yes")
+    assert list((home / "flights").iterdir()) == [kept.folder]
+
+
 def test_what_crashes_left_goes_too(make_flight, home):
     damaged, origin = make_flight("Юрий", 1), make_flight("P08", 2).manifest.origin
     (damaged.folder / "manifest.json").write_text(damaged.manifest.to_json()[:-50])

@@ -44,7 +44,9 @@ def test_gps_alone_finds_the_large_figures_and_scores_none(aerobatics):
 
 def test_a_deliberate_attitude_is_no_fault_but_too_much_g_is(aerobatics):
     loads = aerobatics.streams["aircraft"]["normal_g"]
-    assessment = downwind.assess(changed(aerobatics, normal_g=1 + 1.3 * (loads - 1)))
+    firm = downwind.assess(changed(aerobatics, normal_g=1 + 1.3 * (loads - 1)))
+    assert "load limit" not in {x.topic for x in firm.findings}
+    assessment = downwind.assess(changed(aerobatics, normal_g=1 + 2.5 * (loads - 1)))
     attitudes = [x for x in assessment.flying.findings if x.topic in ("bank limit", "pitch limit")]
     assert attitudes
     assert {x.topic for x in assessment.findings} & {"bank limit", "pitch limit", "load limit"} == {"load limit"}
@@ -87,3 +89,12 @@ def test_pulling_up_into_a_thermal_is_not_a_chandelle(test_data):
     assessment = downwind.assess(downwind.open(test_data / "flights/glider/glider_a.igc"))
     assert figures_of(assessment) == []
     assert "climb" in {x.name for x in assessment.maneuvers}
+
+
+def test_a_vertical_line_is_not_a_stop_on_the_ground(aerobatics):
+    """A stall turn has no ground speed on its way up or down."""
+    stream = aerobatics.streams["aircraft"]
+    vertical = abs(stream["vertical_speed_fpm"]) > 6000
+    speed_kt = stream["ground_speed_kt"] * ~vertical
+    assert vertical.any()
+    assert not downwind.assess(changed(aerobatics, GPS, ground_speed_kt=speed_kt)).landings
