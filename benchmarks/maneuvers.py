@@ -6,8 +6,8 @@ python benchmarks/maneuvers.py [loggers] [left-out] [quality] [real] [models] [s
 """
 
 import argparse
-import json
 import os
+import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -30,13 +30,11 @@ from assessors.maneuvers.motion import motion_of
 from assessors.maneuvers.segments import CLASSES, chances, likeliest, network_of, segments_of
 from assessors.models.shelf import model_for
 from assessors.pipeline import run_assessors
-from recordings.flight import Flight, describe
+from recordings.flight import Flight
 from recordings.kinds import AIRCRAFT
 from recordings.logbook import list_flights
-from recordings.manifest import Origin
 from recordings.marks import Label
 from recordings.streams import Stream
-from recordings.units import FT_PER_NM, M_PER_FT, MPS_PER_KT
 from scenarios.maneuvers import AEROBATIC, CIRCUIT_FAMILY, MANEUVER, Figure
 from simlink.lesson import aerobatics
 from simlink.pilot import VirtualPilot
@@ -44,8 +42,9 @@ from workflows.desk import Desk
 from workflows.lesson import fly_lesson
 from workflows.request import LessonRequest
 
-GPS = ("latitude_deg", "longitude_deg", "altitude_ft")
-AVIONICS = (*GPS, "ground_speed_kt", "track_deg", "airspeed_kt", "pitch_deg", "roll_deg", "heading_deg", "normal_g")
+sys.path.insert(0, str(Path(__file__).parent.parent))
+from tests.maneuvers.flights import AVIONICS, GPS, model_flight
+
 LOGGERS = {"simulator, 20 Hz": (None, 1), "avionics, 1 Hz": (AVIONICS, 20), "GPS only, 1 Hz": (GPS, 20)}
 LEFT_OUT = "T-37 Tweet"
 ADDED_ERRORS = {"indicated_altitude_ft": 450, "airspeed_kt": 30, "heading_deg": 22, "roll_deg": 22}  # at the most
@@ -223,26 +222,6 @@ def real() -> None:
             f"{path.name}: grade {assessment.grade}; aerobatic labels {sum(names[x] for x in AEROBATIC)} "
             f"(network alone, ground included, {sum(x[0] in AEROBATIC for x in network_alone(flight))}); {dict(names)}"
         )
-
-
-def model_flight(path: Path) -> tuple[Flight, list[tuple[str, float, float]]]:
-    """A Flight Coach file, placed at sea on the equator, and its figures without the take-off and the landing."""
-    document = json.loads(path.read_text(encoding="utf-8"))
-    raw = {key: np.array([row[key] for row in document["data"]], float) for key in document["data"][0]}
-    time_s = (raw["time"] - raw["time"][0]) / 1e6
-    columns = {
-        "latitude_deg": raw["N"] / M_PER_FT / FT_PER_NM / 60,
-        "longitude_deg": raw["E"] / M_PER_FT / FT_PER_NM / 60 - 25,
-        "altitude_ft": -raw["D"] / M_PER_FT,
-        "ground_speed_kt": np.hypot(raw["VN"], raw["VE"]) / MPS_PER_KT,
-        "track_deg": np.degrees(np.arctan2(raw["VE"], raw["VN"])) % 360,
-        "pitch_deg": raw["p"],
-        "roll_deg": raw["r"],
-        "heading_deg": raw["yw"] % 360,
-    }
-    streams = {AIRCRAFT: Stream.from_columns(AIRCRAFT, time_s, columns)}
-    figures = [(x["name"], time_s[x["start"]], time_s[x["stop"]]) for x in document["mans"][1:-1]]
-    return Flight(describe(Origin(pilot=None, source="csv", started_at=None), streams, "model"), streams), figures
 
 
 def models() -> None:

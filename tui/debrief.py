@@ -1,5 +1,6 @@
 """The debrief screen: findings beside the track and the traces that show them."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -12,7 +13,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer, OptionList, Static, TabbedContent, TabPane
 
-from assessors.flying.results import Check, Flying
+from assessors.flying.results import Check, Flying, Maneuver
 from assessors.results import Finding
 from recordings.errors import DownwindError
 from recordings.kinds import AIRCRAFT
@@ -29,6 +30,7 @@ TRACES = {
     "altitude": {"indicated_altitude_ft": "Altimeter, ft", "altitude_ft": "Altitude, ft"},
     "speed": {"airspeed_kt": "Airspeed, kt", "ground_speed_kt": "Ground speed, kt (no airspeed was logged)"},
 }
+TABS = Binding.Group("Tabs")
 VERDICT_STYLES = {"within": "$text-success", "outside": "$text-error", "not measured": "$text-muted"}
 
 
@@ -36,10 +38,11 @@ class DebriefScreen(Screen[None]):
     AUTO_FOCUS = "#findings"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f", "tab('findings')", "Findings", tooltip="What to work on, the worst first"),
-        Binding("s", "tab('standard')", "Standard", tooltip="Every element that was checked"),
-        Binding("l", "tab('landings')", "Landings", tooltip="Each approach's gates, touchdown and stick activity"),
-        Binding("i", "tab('flight')", "Flight", tooltip="Landings, targets, and what was not measured"),
+        Binding("f", "tab('findings')", "Findings", group=TABS),
+        Binding("s", "tab('standard')", "Standard", group=TABS),
+        Binding("t", "tab('timeline')", "Timeline", group=TABS),
+        Binding("l", "tab('landings')", "Landings", group=TABS),
+        Binding("i", "tab('flight')", "Flight", group=TABS),
         Binding("z", "zoom", "Zoom", tooltip="Switch between the whole flight and the chosen moment"),
         Binding("p", "next_plot", "Plot", tooltip="Show the next plot"),
         Binding("escape", "app.back", "Logbook"),
@@ -79,7 +82,7 @@ class DebriefScreen(Screen[None]):
         yield Static(self._heading(), id="heading")
         with Container(id="body"):
             with TabbedContent(id="words"):
-                with TabPane("Findings", id="findings-tab"):
+                with TabPane("[u]F[/u]indings", id="findings-tab"):
                     if assessment.findings:
                         rows = (_finding_row(number, x) for number, x in enumerate(assessment.findings, 1))
                         yield OptionList(*rows, id="findings")
@@ -89,11 +92,13 @@ class DebriefScreen(Screen[None]):
                             "Nothing to fix in what was measured." if graded else "Nothing was graded.", classes="empty"
                         )
                         yield Static(self._about(), classes="empty")
-                with TabPane("Standard", id="standard-tab"):
+                with TabPane("[u]S[/u]tandard", id="standard-tab"):
                     yield OptionList(*map(_check_row, self._flying.checks), id="standard")
-                with TabPane("Landings", id="landings-tab"), VerticalScroll(id="landings"):
+                with TabPane("[u]T[/u]imeline", id="timeline-tab"):
+                    yield OptionList(*map(self._maneuver_row, assessment.maneuvers), id="timeline")
+                with TabPane("[u]L[/u]andings", id="landings-tab"), VerticalScroll(id="landings"):
                     yield Static(self._landings())
-                with TabPane("Flight", id="flight-tab"), VerticalScroll(id="flight"):
+                with TabPane("Fl[u]i[/u]ght", id="flight-tab"), VerticalScroll(id="flight"):
                     yield Static(self._about())
             yield Vertical(*self._plots(), id="plots")
         yield Footer(show_command_palette=False)
@@ -112,6 +117,16 @@ class DebriefScreen(Screen[None]):
         parts = wording.sections(self._debrief.assessment) | {"Id": [self._debrief.flight.id]}
         parts.pop("The last approach", None)
         return Content("\n\n").join(Content.assemble((title, "bold"), "\n", "\n".join(x)) for title, x in parts.items())
+
+    def _maneuver_row(self, maneuver: Maneuver) -> Content:
+        quality = next((x for x in self._debrief.assessment.qualities if x.start_s == maneuver.start_s), None)
+        remarks = [] if quality is None else [quality.reason or "", *(x.text for x in quality.deviations)]
+        return Content.assemble(
+            f"{clock_text(maneuver.start_s)}–{clock_text(maneuver.end_s)} ",
+            (wording.capital(maneuver.name), "bold"),
+            "" if maneuver.score is None else f"  {int(maneuver.score)}",
+            *((f"\n  {remark}", "$text-muted") for remark in remarks if remark),
+        )
 
     def _landings(self) -> Content:
         each = (approach_lines(self._debrief.assessment, approach) for approach in self._flying.approaches)
@@ -151,10 +166,14 @@ class DebriefScreen(Screen[None]):
     def _mark(self, event: OptionList.OptionHighlighted) -> None:
         if self.query_one(TabbedContent).active != f"{event.option_list.id}-tab":
             return
-        items = self._debrief.assessment.findings if event.option_list.id == "findings" else self._flying.checks
-        item = items[event.option_index]
+        lists: dict[str | None, Sequence[Finding | Check | Maneuver]] = {
+            "findings": self._debrief.assessment.findings,
+            "standard": self._flying.checks,
+            "timeline": self._debrief.assessment.maneuvers,
+        }
+        item = lists[event.option_list.id][event.option_index]
         self._marked_s = (item.start_s, item.end_s)
-        channel = item.channel if isinstance(item, Finding) else item.corridor and item.corridor.channel
+        channel = getattr(item.corridor if isinstance(item, Check) else item, "channel", None)
         self._choose(next((name for name, titles in TRACES.items() if channel in titles), "track"))
         self._draw()
 
@@ -197,14 +216,14 @@ class DebriefScreen(Screen[None]):
 
 
 def _finding_row(number: int, finding: Finding) -> Content:
-    title = f"{number}. {finding.topic.capitalize()}"
+    title = f"{number}. {wording.capital(finding.topic)}"
     return Content.assemble((title, "bold"), "\n", finding.text, "\n", (finding.advice, "italic $text-muted"), "\n")
 
 
 def _check_row(check: Check) -> Content:
     outcome = check.verdict if check.score is None else f"{check.verdict} limits, {check.score:.0f}"
     return Content.assemble(
-        (f"{wording.VERDICT_MARKS[check.verdict]} {check.element.capitalize()}", "bold"),
+        (f"{wording.VERDICT_MARKS[check.verdict]} {wording.capital(check.element)}", "bold"),
         (f"  {outcome}", VERDICT_STYLES[check.verdict]),
         (f"\n{clock_text(check.start_s)}, {check.phase}: {check.detail}", "$text-muted"),
     )

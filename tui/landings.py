@@ -92,9 +92,7 @@ def _stick_lines(stick: "Stick", landing: "StickLanding") -> list[str]:
         for name, x in rows.items()
     ]
     source = "simulated people" if stick.trained_on == "simulated-people" else "your own pilots"
-    kind = (
-        f"most like class {landing.pilot_class}, by a model of {source}" if landing.pilot_class else stick.why_no_class
-    )
+    kind = f"most like '{landing.pilot_class}', by a model of {source}" if landing.pilot_class else stick.why_no_class
     return [*lines, f"Pilot class: {kind}"]
 
 

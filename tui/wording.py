@@ -35,6 +35,11 @@ def flight_row(flight: Mapping[str, Any]) -> tuple[str, ...]:
     return flight["id"], when(flight), pilot, what(flight), flight["aircraft"] or "–", clock_text(flight["duration_s"])
 
 
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves ILS and Cuban as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def flight_line(flight: Mapping[str, Any]) -> str:
     parts = (flight["pilot"], what(flight), flight["aircraft"], when(flight), clock_text(flight["duration_s"]))
     return " · ".join(part for part in parts if part)
@@ -88,7 +93,7 @@ def not_measured(assessment: "Assessment") -> list[str]:
     for check in assessment.flying.checks if assessment.flying else ():
         if check.score is None:
             reasons.setdefault(check.detail, {})[check.element] = None
-    return [f"{', '.join(elements).capitalize()}: {reason}" for reason, elements in reasons.items()]
+    return [f"{capital(', '.join(elements))}: {reason}" for reason, elements in reasons.items()]
 
 
 def notes(assessment: "Assessment") -> list[str]:
@@ -128,7 +133,7 @@ def sections(assessment: "Assessment") -> dict[str, list[str]]:
     """What follows the findings, without the parts that have nothing in them."""
     well, approaches = went_well(assessment)[:4], assessment.flying.approaches if assessment.flying else ()
     parts = {
-        "Went well": [f"{', '.join(well).capitalize()}."] if well else [],
+        "Went well": [f"{capital(', '.join(well))}."] if well else [],
         "Take-offs and landings": movements(assessment),
         "The last approach": approach_lines(assessment, approaches[-1]) if approaches else [],
         "Manoeuvres, scored from 60 to 100": figures(assessment),

@@ -17,6 +17,7 @@ BOUNCES_WITHIN_S = 20
 SHORTEST_BOUNCE_S, LOWEST_BOUNCE_FT = 0.3, 0.5  # less is a wheel skipping
 LOWEST_LOGGED_BOUNCE_FT = 8  # less could be the GPS
 GEAR_STROKE_S = 1.0  # the load peaks a moment after contact
+G_METER_S = 0.2  # a simulator's gear gives a one-frame spike that no meter would show
 
 
 def describe_landing(card: Scorecard, visit: Visit) -> Landing:
@@ -25,7 +26,8 @@ def describe_landing(card: Scorecard, visit: Visit) -> Landing:
     # Without a wheel sensor the contact may be a float later than the descent's end.
     after_s = GEAR_STROKE_S if track.is_exact else 5
     loads = track["normal_g"][track.index_at(index, -GEAR_STROKE_S / 4) : track.index_at(last_contact, after_s) + 1]
-    peak_g = float(np.nanmax(loads)) if np.isfinite(loads).any() else None
+    loads, samples = loads[np.isfinite(loads)], max(round(G_METER_S / track.step_s), 1)
+    peak_g = float(np.convolve(loads, np.ones(samples)).max() / min(samples, len(loads))) if len(loads) else None
     sharp = track.step_s <= SLOWEST_TOUCHDOWN_STEP_S
     sink_fpm = -track["vertical_speed_fpm"][index - 1] if track.is_exact and sharp else np.nan
     if bounces and track.hand_flown[index]:

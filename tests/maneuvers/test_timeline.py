@@ -10,7 +10,7 @@ import downwind
 from assessors.maneuvers.results import Recognised
 from assessors.maneuvers.segments import likeliest
 from scenarios.maneuvers import CIRCUIT_FAMILY
-from tests.maneuvers.flights import AVIONICS, GPS, changed, figures_of, true_figures
+from tests.maneuvers.flights import AVIONICS, GPS, changed, figures_of, model_flight, true_figures
 from tests.sketch import one_circuit
 from tui.summary import summary
 
@@ -91,10 +91,8 @@ def test_pulling_up_into_a_thermal_is_not_a_chandelle(test_data):
     assert "climb" in {x.name for x in assessment.maneuvers}
 
 
-def test_a_vertical_line_is_not_a_stop_on_the_ground(aerobatics):
-    """A stall turn has no ground speed on its way up or down."""
-    stream = aerobatics.streams["aircraft"]
-    vertical = abs(stream["vertical_speed_fpm"]) > 6000
-    speed_kt = stream["ground_speed_kt"] * ~vertical
-    assert vertical.any()
-    assert not downwind.assess(changed(aerobatics, GPS, ground_speed_kt=speed_kt)).landings
+@pytest.mark.parametrize("name", ["f3a_p23", "f3a_p25_scored"])
+def test_a_vertical_line_is_not_a_stop_on_the_ground(test_data, name):
+    """Real figures, whose up and down lines have no ground speed."""
+    flight, figures = model_flight(test_data / f"flights/aerobatics/{name}.json")
+    assert not [x for x in downwind.assess(flight).landings if figures[0][1] < x.time_s < figures[-1][2]]

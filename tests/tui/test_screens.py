@@ -44,6 +44,12 @@ def test_choosing_a_finding_zooms_the_plots_to_it(demo_flight):
         assert trace.shown_s[0] < second.start_s <= second.end_s < trace.shown_s[1] < trace.shown_s[0] + 150
         await pilot.press("s")
         await until(pilot, "Take-off centreline")
+        await pilot.press("t", "down", "down", "down")
+        await until(pilot, "Downwind  ")
+        leg = ready.assessment.maneuvers[3]
+        assert trace.shown_s[0] < leg.start_s < leg.end_s < trace.shown_s[1] < trace.shown_s[0] + 200
+        await pilot.press("l")
+        await until(pilot, "Inner gate")
         await pilot.press("i")
         await until(pilot, "Targets")
 
