@@ -74,7 +74,8 @@ def test_bounces_are_counted_with_the_peak_load_of_any_contact(flown):
             aloft = (stream.time_s > start_s) & (stream.time_s < start_s + 1.5)
             stream["on_ground"][aloft] = 0
             stream["altitude_ft"][aloft] += 3
-        stream["normal_g"][np.searchsorted(stream.time_s, touchdown_s + 4.7)] = 2.3
+        stream["normal_g"][abs(stream.time_s - touchdown_s - 4.7) < 0.15] = 2.3
+        stream["normal_g"][np.searchsorted(stream.time_s, touchdown_s + 2.3)] = 4  # one frame: no meter would show it
 
     assessment = changed(flown["ils"], bounce_twice)
     assert [(x.time_s, x.bounces, x.peak_g) for x in assessment.landings] == [(touchdown_s, 2, 2.3)]

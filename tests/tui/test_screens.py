@@ -45,7 +45,7 @@ def test_choosing_a_finding_zooms_the_plots_to_it(demo_flight):
         await pilot.press("s")
         await until(pilot, "Take-off centreline")
         await pilot.press("t", "down", "down", "down")
-        await until(pilot, "Downwind  ")
+        await until(pilot, "Crosswind")
         leg = ready.assessment.maneuvers[3]
         assert trace.shown_s[0] < leg.start_s < leg.end_s < trace.shown_s[1] < trace.shown_s[0] + 200
         await pilot.press("l")
