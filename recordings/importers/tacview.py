@@ -83,18 +83,20 @@ def read_acmi(source: Source, options: Options) -> Iterator[Recording]:
     for channel, name in (("longitude_deg", "ReferenceLongitude"), ("latitude_deg", "ReferenceLatitude")):
         channels[channel] += numbers([world.get(name, "0")], ".")[0]
     channels["longitude_deg"] = (channels["longitude_deg"] + 180) % 360 - 180
-    time_s = numbers(["0", *times[1:]], ".")[0][moved]
+    frames_s = numbers(["0", *times[1:]], ".")[0]
     origin = Origin(None, "tacview", None, printable(own.get("Name")), simulated=SIMULATED_PROPERTY in world)
-    yield flight_recording(source, origin, time_s, channels, _epoch_s(world))
+    yield flight_recording(source, origin, frames_s[moved], channels, _epoch_s(world, frames_s[1:]))
 
 
-def _epoch_s(world: dict[str, str]) -> float | None:
+def _epoch_s(world: dict[str, str], frames_s: Floats) -> float | None:
     """When it was flown, if that is known: the reference time is the mission's, which may be decades ago."""
     try:
         moment = datetime.fromisoformat(world.get("RecordingTime") or world.get("ReferenceTime", ""))
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    # Frames count from the mission's start, and the file was made at the first of them.
+    late_s = float(next(iter(frames_s[np.isfinite(frames_s)]), 0)) if world.get("RecordingTime") else 0.0
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - late_s
 
 
 def _own_aircraft(source: Source, text: str, world: dict[str, str], wanted: str | None) -> tuple[str, dict[str, str]]:
