@@ -62,8 +62,17 @@ def assess_maneuvers(evidence: Evidence, earlier: Mapping[str, Result]) -> Recog
         trained_on=model.card.trained_on,
         timeline=tuple(timeline),
         qualities=tuple(qualities),
+        deliberate=_meant_to_be_aerobatic(evidence, timeline),
         findings=tuple(_finding(each) for each in qualities if each.score is not None and each.score < LIMIT),
     )
+
+
+def _meant_to_be_aerobatic(evidence: Evidence, timeline: Sequence[Maneuver]) -> bool:
+    """A loss of control can have the shape of a dive or a roll, so the shape alone proves nothing."""
+    if evidence.briefing:
+        return evidence.briefing.task == "aerobatics"
+    cleared = evidence.profile is None or evidence.profile.aerobatics is not None
+    return cleared and any(each.name in AEROBATIC for each in timeline)
 
 
 def track_at(tracks: Sequence[Track], maneuver: Maneuver) -> Track:

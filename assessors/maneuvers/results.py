@@ -4,7 +4,7 @@ from assessors.flying.results import Maneuver
 from assessors.results import Finding, Record, Result
 from scenarios.maneuvers import AEROBATIC, Figure
 
-DELIBERATE = (*AEROBATIC, Figure.DIVE, Figure.ZOOM)
+STEEP = (*AEROBATIC, Figure.DIVE, Figure.ZOOM)
 ATTITUDE_TOPICS = ("bank limit", "pitch limit")
 EDGE_S = 2  # by which a segment's ends may be out
 
@@ -43,12 +43,14 @@ class Quality(Record):
 class Recognised(Result):
     timeline: tuple[Maneuver, ...] = ()  # geometry's and the network's, in order and with no overlaps
     qualities: tuple[Quality, ...] = ()  # of each aerobatic figure, and of whatever else has references
+    deliberate: bool = False  # the flight was meant to be aerobatic
 
     def excuses(self, finding: Finding) -> bool:
         """An attitude that would be an upset elsewhere is the point of a figure. Too much g never is."""
-        figures = [x for x in self.timeline if x.name in DELIBERATE] if finding.topic in ATTITUDE_TOPICS else []
+        if not self.deliberate or finding.topic not in ATTITUDE_TOPICS:
+            return False
         covered_s = finding.start_s
-        for figure in figures:
+        for figure in (x for x in self.timeline if x.name in STEEP):
             if figure.start_s - EDGE_S <= covered_s < figure.end_s:
                 covered_s = figure.end_s
         return covered_s > finding.start_s and covered_s + EDGE_S >= finding.end_s

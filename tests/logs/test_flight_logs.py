@@ -283,7 +283,7 @@ def test_sixteen_real_circuits_from_a_phone(test_data):
 
 def test_a_recording_begun_late_in_a_mission_starts_when_its_file_was_made(test_data):
     flight = downwind.open(test_data / "flights/tacview/wire_1_01_FA18C.zip.acmi")  # its first frame is at 114 s
-    assert flight.summary()["started_at"].startswith("2022-09-23T17:46:3")
+    assert flight.manifest.summary()["started_at"].startswith("2022-09-23T17:46:3")
 
 
 def test_real_tacview_landings_on_a_runway_and_on_carriers(test_data):

@@ -9,6 +9,8 @@ import pytest
 import downwind
 from assessors.maneuvers.results import Recognised
 from assessors.maneuvers.segments import likeliest
+from recordings.flight import Flight, describe
+from recordings.manifest import Origin
 from scenarios.maneuvers import CIRCUIT_FAMILY
 from tests.maneuvers.flights import AVIONICS, GPS, changed, figures_of, model_flight, true_figures
 from tests.sketch import one_circuit
@@ -54,6 +56,13 @@ def test_a_deliberate_attitude_is_no_fault_but_too_much_g_is(aerobatics):
     overrun = attitudes[-1].model_copy(update={"end_s": attitudes[-1].end_s + 40})
     assert not assessment.recognised.excuses(overrun)
     assert not Recognised().excuses(attitudes[0])
+
+
+@pytest.mark.parametrize(("aircraft", "upset"), [("T-6", False), ("Cessna 172S", True)])
+def test_the_same_shapes_are_upsets_in_a_type_that_is_not_aerobatic(aerobatics, aircraft, upset):
+    streams = changed(aerobatics).streams
+    free_flight = Flight(describe(Origin(None, "csv", None, aircraft), streams, "free"), streams)
+    assert ("pitch limit" in {x.topic for x in downwind.assess(free_flight).findings}) == upset
 
 
 def test_geometry_keeps_the_circuit_and_nothing_is_labelled_on_the_ground(tmp_path):
