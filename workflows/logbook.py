@@ -1,6 +1,5 @@
-"""The logbook's everyday jobs. Listing it imports nothing heavy, so the rest is imported where it is used."""
+"""Opening a flight by any of its names. The readers are heavy, so they are imported where they are used."""
 
-from collections.abc import Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +9,6 @@ from recordings.manifest import MANIFEST_FILE
 
 if TYPE_CHECKING:
     from recordings.flight import Flight
-    from workflows.importing import Imported
 
 
 def open_flight(name: "str | PathLike[str]") -> "Flight":
@@ -25,10 +23,3 @@ def open_flight(name: "str | PathLike[str]") -> "Flight":
         stored = logbook.same_flight(flight.id)
         return open_sealed(stored) if stored else flight
     return open_sealed(path if fspath(name) and path.is_dir() else logbook.find(fspath(name)))
-
-
-def import_logs(paths: Sequence[Path], pilot: str | None = None, day_first: bool | None = None) -> list["Imported"]:
-    """`workflows.importing` has the further options, for sensor files."""
-    from workflows.importing import import_files, options_from
-
-    return import_files(paths, options_from(pilot=pilot, day_first=day_first)).flights

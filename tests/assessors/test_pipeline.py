@@ -7,8 +7,8 @@ from assessors.flying.assessor import FLYING
 from assessors.pipeline import ranked, run_assessors
 from assessors.results import Finding, Result
 from scenarios.files import available
+from tests.imports import import_logs
 from workflows.debrief import correct
-from workflows.logbook import import_logs
 
 
 def test_one_assessor_failing_or_skipping_stops_no_other(demo_flight):

@@ -8,7 +8,7 @@ from simlink.body.face import Face
 from simlink.body.physique import Physique
 from simlink.clock import VirtualClock
 from tests.body.measures import during, heart_rate_bpm, labelled, power
-from workflows.reference import reference_flight
+from workflows.reference import reference_flight, reference_rest
 from workflows.request import LessonRequest, prepare
 
 REST = 'task = "rest"\n[rest]\nminutes = 0.75'
@@ -159,3 +159,9 @@ def test_the_reference_flight_has_research_rates_and_is_alone_in_the_logbook(hom
     assert set(flight.streams["aircraft"]["on_ground"]) <= {0, 1}
     assert labelled(flight, "leg")[0].value == "take-off"
     assert list((home / "flights").iterdir()) == [flight.folder]
+
+
+def test_the_reference_pilot_has_a_rest_baseline_with_the_same_sensors(home):
+    rest = reference_rest()
+    assert (rest.pilot, round(rest.duration_s)) == ("reference", 300)
+    assert [(rest.streams[x].rate_hz, len(rest.streams[x].channels)) for x in ("eeg", "ecg")] == [(256, 32), (1024, 3)]

@@ -9,9 +9,10 @@ from recordings.errors import DownwindError
 from recordings.importers import read_log
 from recordings.importers.source import INDEX_FILE
 from tests.importers import making
+from tests.imports import import_logs
 from workflows.exporting import Windows, export
 from workflows.importing import import_into, options_from
-from workflows.logbook import import_logs, open_flight
+from workflows.logbook import open_flight
 
 
 def test_a_logbook_moves_to_another_pc(downwind_command, make_flight, tmp_path, monkeypatch):

@@ -10,8 +10,8 @@ import pytest
 
 from recordings.errors import DownwindError
 from recordings.importers import read_log
+from tests.imports import import_logs
 from workflows.exporting import Windows, choose, export
-from workflows.logbook import import_logs
 
 AWKWARD_PILOTS = ("=cmd", "../x", "[bold]", "p-1", "P1", "Юрий", None)
 

@@ -8,8 +8,9 @@ from recordings import additions
 from recordings.errors import DownwindError
 from recordings.logbook import list_flights
 from tests.importers import making
+from tests.imports import import_logs
 from workflows.importing import import_into, options_from
-from workflows.logbook import import_logs, open_flight
+from workflows.logbook import open_flight
 
 
 @pytest.fixture

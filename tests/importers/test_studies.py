@@ -6,8 +6,8 @@ import pytest
 from recordings.errors import DownwindError
 from recordings.logbook import list_flights
 from tests.importers import making
+from tests.imports import import_logs
 from workflows.importing import import_files, options_from
-from workflows.logbook import import_logs
 
 
 def spans(flight, name):

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
+from tests.imports import import_logs
 from tests.sketch import Sketch
 from tui.app import DownwindApp
 from tui.debrief import DebriefScreen
 from workflows.debrief import debrief
-from workflows.logbook import import_logs
 
 
 def on_screen(app):
