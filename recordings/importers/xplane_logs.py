@@ -180,7 +180,9 @@ def read_fdr(source: Source, options: Options) -> Iterator[Recording]:
     samples = [line for line in lines if re.match(r"""(?i)[\s"]*(\d|DATA\b)""", line)]
     if not samples:
         return
-    separator = next((each for each in ";,\t" if samples[0].count(each) >= 6), SEPARATORS[0])
+    # Commas come last, since they may be the decimals. A tab beside one is only padding.
+    unpadded = ",".join(part.strip() for part in samples[0].split(","))
+    separator = next((each for each in ";\t," if unpadded.count(each) >= 6), SEPARATORS[0])
     keywords: dict[str, list[str]] = {}
     for line in lines:
         if match := re.match(r"""[\s"]*([A-Za-z]{4})[\s"]*[,;\t](.*)""", line):

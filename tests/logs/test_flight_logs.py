@@ -193,13 +193,14 @@ def test_a_zipped_acmi_and_a_kmz_are_read(tmp_path):
         assert read_log(tmp_path / name).id == read_log(written(tmp_path, make())).id
 
 
+@pytest.mark.parametrize("between", [";", "\t"])
 @pytest.mark.parametrize("make", [fdr, data_txt])
-def test_semicolons_and_decimal_commas_give_the_same_flight(tmp_path, make):
+def test_semicolons_or_tabs_with_decimal_commas_give_the_same_flight(tmp_path, make, between):
     clean = read_log(written(tmp_path, make()))
     lines = make().splitlines()
     separator = "|" if make is data_txt else ","
     local = "\r\n".join(
-        ";".join(c.strip() if "/" in c else c.strip().replace(".", ",") for c in x.split(separator)) for x in lines
+        between.join(c.strip() if "/" in c else c.strip().replace(".", ",") for c in x.split(separator)) for x in lines
     )
     again = read_log(written(tmp_path, local + "\r\n"))
     np.testing.assert_allclose(again.streams["aircraft"].values, clean.streams["aircraft"].values)
