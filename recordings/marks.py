@@ -15,6 +15,10 @@ UPSET = "upset"
 EXERCISE = "exercise"
 # The label on stretches that the instructor flew.
 INSTRUCTOR = "instructor"
+# The label on stretches in which the pilot was resting, for a baseline.
+REST = "rest"
+# The label on stretches in which the pilot was told where to look. Its value names the area.
+CALIBRATION = "calibration"
 
 
 @dataclass(frozen=True)

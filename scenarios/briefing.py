@@ -10,7 +10,8 @@ from scenarios.runway import Runway
 from scenarios.standards import StandardName
 from scenarios.weather import Weather
 
-Task: TypeAlias = Literal["circuit", "ils", "airwork", "aerobatics", "rest", "free"]
+Task: TypeAlias = Literal["circuit", "ils", "airwork", "aerobatics", "rest", "calibration", "free"]
+PARKED_TASKS = ("rest", "calibration")  # in which nothing is flown
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ class Briefing(Section):
             "aerobatics": f"Stay near {field_ft + (self.aerobatics_height_ft or 0):.0f} ft on the altimeter."
             + (" No inverted figure is called: the profile has no [aerobatics]." * (not self.aircraft.aerobatics)),
         }
-        return [] if self.task == "rest" else [f"Weather: {self.weather.describe()}.", targets.get(self.task, "")]
+        if self.task in PARKED_TASKS:
+            return []
+        return [f"Weather: {self.weather.describe()}.", targets.get(self.task, "")]
 
     @property
     def approach_kt(self) -> float:

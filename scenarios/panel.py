@@ -13,6 +13,18 @@ import numpy as np
 from recordings.streams import Flags, Floats
 
 OUTSIDE = "outside"
+SPOKEN = {
+    "airspeed": "airspeed indicator",
+    "attitude": "attitude indicator",
+    "heading": "heading indicator",
+    "turn": "turn indicator",
+    "vertical-speed": "vertical speed indicator",
+    "needles": "ILS needles",
+}
+
+
+def spoken(area: str) -> str:
+    return SPOKEN.get(area, area.replace("-", " "))
 
 
 @dataclass(frozen=True)

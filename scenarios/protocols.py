@@ -1,6 +1,6 @@
 """The settings and words of the scripted exercises and labelling protocols."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
@@ -25,6 +25,7 @@ TALKING_TOPICS = (
 
 Exercise: TypeAlias = Literal["steep-turn-left", "steep-turn-right", "slow-flight"]
 SLOW_FLIGHT_OVER_STALL = 1.25
+LOOK_AT = "look:"  # what a calibration's prompt asks, before the name of an area
 
 
 class AttentionProtocol(Section):
@@ -50,6 +51,15 @@ class AirworkSettings(Section):
 
 class RestSettings(Section):
     minutes: float = Field(5, gt=0, le=60)
+
+
+class CalibrationSettings(Section):
+    areas: tuple[Word[Annotated[str, Field(min_length=1, max_length=40)]], ...] = Field(
+        ("outside", "airspeed", "attitude", "altimeter", "turn", "heading", "vertical-speed", "needles"),
+        min_length=2,
+        max_length=30,
+    )
+    rounds: int = Field(4, ge=3, le=12)  # the last is held out, to test what the others taught
 
 
 def slow_flight_kt(stall_kt: float) -> int:

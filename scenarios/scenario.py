@@ -14,7 +14,7 @@ from scenarios.files import Ident, Section, Word, locate, read_toml
 from scenarios.glide_path import DECISION_HEIGHT_FT
 from scenarios.legs import CIRCUIT, Direction, Leg
 from scenarios.maneuvers import AerobaticsSettings
-from scenarios.protocols import AirworkSettings, AttentionProtocol, CognitionProtocol, RestSettings
+from scenarios.protocols import AirworkSettings, AttentionProtocol, CalibrationSettings, CognitionProtocol, RestSettings
 from scenarios.runway import Runway
 from scenarios.standards import StandardName
 from scenarios.weather import Weather, level_weather, made_visual
@@ -27,6 +27,7 @@ LEGS_OF_TASK = {
     "aerobatics": (Leg.AIRWORK,),
     "free": (Leg.AIRWORK, Leg.LANDING),
     "rest": (Leg.PARKED,),
+    "calibration": (Leg.PARKED,),
 }
 # The shares of a timed circuit's whole length.
 SPACING_SHARE, FINAL_SHARE, UPWIND_SHARE = 0.1, 0.2, 0.2
@@ -77,13 +78,14 @@ class Scenario(Section):
     airwork: AirworkSettings = AirworkSettings()
     aerobatics: AerobaticsSettings = AerobaticsSettings()
     rest: RestSettings = RestSettings()
+    calibration: CalibrationSettings = CalibrationSettings()
     attention: AttentionProtocol | None = None
     cognition: CognitionProtocol | None = None
     events: tuple[ScriptedEvent, ...] = Field((), max_length=500)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        needs = {"circuit": "circuit", "ils": "ils", "airwork": "airwork", "aerobatics": "aerobatics", "rest": "rest"}
+        needs = {task: task for task in ("circuit", "ils", "airwork", "aerobatics", "rest", "calibration")}
         for table, task in (needs | {"attention": "circuit", "cognition": "circuit"}).items():
             if table in self.model_fields_set and task != self.task:
                 raise ValueError(f"[{table}] has no effect with task = '{self.task}'. Remove it, or change the task")

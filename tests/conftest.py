@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -37,10 +38,10 @@ def log(tmp_path):
 
 @pytest.fixture(scope="session")
 def demo_flight(tmp_path_factory):
-    """Flown once, into a logbook of its own."""
+    """Without its rest. Flown once, into a logbook of its own."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DOWNWIND_HOME", str(tmp_path_factory.mktemp("demo")))
-        return fly_lesson(DEMO)
+        return fly_lesson(replace(DEMO, rest_min=None))
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from recordings.kinds import AIRCRAFT, AircraftState
 from recordings.marks import EXERCISE, INTERRUPTION
 from recordings.units import clock_text
 from scenarios.aircraft import profile_for
-from scenarios.briefing import Briefing
+from scenarios.briefing import PARKED_TASKS, Briefing
 from scenarios.events import ScriptedEvent, Trigger
 from scenarios.legs import CIRCUIT, Leg
 from scenarios.runway import Runway
@@ -146,8 +146,10 @@ def _rest_of_scenario(
         return Scenario.model_validate({"title": title, "task": "circuit", "circuit": {"direction": direction}})
 
     scenario = Scenario.model_validate(stored)
-    if scenario.task == "rest":
-        raise DownwindError("That was a rest, with nothing to fly again. Use `downwind fly rest`.")
+    if scenario.task in PARKED_TASKS:
+        raise DownwindError(
+            f"That was a {scenario.task}, with nothing to fly again. Use `downwind fly {scenario.task}`."
+        )
     laps = max(1, scenario.circuit.laps - sum(landing.time_s < at_s for landing in assessment.landings))
     done = sum(label.name == EXERCISE and label.end_s <= at_s for label in flight.labels)
     return scenario.model_copy(

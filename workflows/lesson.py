@@ -8,6 +8,7 @@ from random import Random
 
 from recordings.errors import DownwindError
 from recordings.flight import Flight
+from recordings.kinds import VIDEO
 from recordings.manifest import Origin
 from scenarios.aircraft import estimated_profile, profile_for
 from scenarios.briefing import Briefing
@@ -28,7 +29,7 @@ from workflows.wearing import sensors, troubles, wait_for_signal
 
 PROGRESS_EVERY_S = 0.25
 READY = "Press a joystick button or any key to begin."
-DEMO = LessonRequest("circuit", level=2, pilot="demo", virtual="novice", seed=2)
+DEMO = LessonRequest("circuit", level=2, pilot="demo", virtual="novice", seed=2, rest_min=1.5)
 
 
 class NotBegunError(DownwindError):
@@ -76,7 +77,15 @@ def fly_with(lesson: Lesson, desk: Desk, rig: Rig | None) -> Flown:
             # Each part has its own generator, so that one seed gives the same air and script whoever is flying.
             script = Random(f"script {lesson.seed}")
             runner = Runner(
-                lesson.scenario, briefing, simulator, audience, take.source, script, now.date(), simulated=bool(pilot)
+                lesson.scenario,
+                briefing,
+                simulator,
+                audience,
+                take.source,
+                script,
+                now.date(),
+                simulated=bool(pilot),
+                rest_min=request.rest_min,
             )
             _run(lesson, runner, simulator, pilot, take, desk)
             stack.close()  # the pilot has the simulator back without waiting for the sealing
@@ -137,9 +146,10 @@ def _body(lesson: Lesson, pilot: VirtualPilot | None, take: Take, start_s: float
     request = lesson.request
     if pilot is None or not (request.body or request.video):
         return None
-    person = Physique(lesson.pilot or "", f"{lesson.seed}", lesson.name)
-    devices = lesson.devices if request.body else {}
-    return Body(pilot, person, devices, take, start_s, video=request.video, live=request.speed is not None)
+    occasion = f"{lesson.name} {lesson.seed}" if lesson.day else lesson.name
+    person = Physique(lesson.pilot or "", lesson.day or f"{lesson.seed}", occasion)
+    devices = {kind: x for kind, x in lesson.devices.items() if (request.video if kind == VIDEO else request.body)}
+    return Body(pilot, person, devices, take, start_s, live=request.speed is not None)
 
 
 def _set_up(lesson: Lesson, briefing: Briefing, simulator: Simulator) -> None:

@@ -9,6 +9,7 @@ from recordings.errors import DownwindError
 from recordings.manifest import checked_pilot
 from scenarios.aircraft import AircraftProfile, load_profile
 from scenarios.airports import find_runway
+from scenarios.briefing import PARKED_TASKS
 from scenarios.legs import Leg
 from scenarios.runway import Runway
 from scenarios.scenario import Scenario, load_scenario
@@ -41,6 +42,7 @@ class LessonRequest:
     video: bool = False  # and its face
     rig: str | None = None  # None is the default one, if there is one
     sensors: tuple[str, ...] = ()  # kinds that a person must have a good signal from
+    rest_min: float | None = None  # before the lesson, in the same recording
 
     @property
     def is_live(self) -> bool:
@@ -73,6 +75,7 @@ class Lesson:
     moment: Moment | None = None
     tags: dict[str, Any] = field(default_factory=dict)  # stored with the flight, such as its study
     devices: Devices = field(default_factory=lambda: EVERYDAY)  # that a virtual pilot wears
+    day: str | None = None  # of a virtual body. By default each seed is another day
 
 
 def prepare(request: LessonRequest) -> Lesson:
@@ -102,7 +105,9 @@ def prepare_at(request: LessonRequest, name: str, scenario: Scenario, runway: Ru
 
         model_type(profile)
     notes = []
-    if scenario.task == "rest":
+    if scenario.task in PARKED_TASKS:
+        if request.rest_min:
+            raise DownwindError(f"Nothing is flown in a {scenario.task}, so there is nothing to rest before.")
         level = None
     elif request.level == "auto":
         level, reason = next_level(name, pilot, simulated=request.virtual is not None)

@@ -28,13 +28,14 @@ from assessors.series import median
 from recordings.kinds import AIRCRAFT
 from recordings.streams import Flags
 from recordings.units import clock_text
+from scenarios.briefing import PARKED_TASKS
 from scenarios.legs import Leg
 from scenarios.runway import Runway
 
 
 def assess_flying(evidence: Evidence, _earlier: Mapping[str, Result]) -> Flying:
-    if evidence.briefing and evidence.briefing.task == "rest":
-        raise NotApplicableError("This is a rest baseline, with no flying in it.")
+    if evidence.briefing and evidence.briefing.task in PARKED_TASKS:
+        raise NotApplicableError(f"This is a {evidence.briefing.task}, with no flying in it.")
     tracks = tracks_of(evidence)
     if not tracks:
         raise NotApplicableError("The flight data has no stretch of moving position and altitude to follow.")

@@ -47,6 +47,9 @@ def fly(
     speed: Speed = None,
     seed: Seed = None,
     video: Annotated[bool, typer.Option("--video", help="Film a virtual pilot's drawn face.")] = False,
+    rest: Annotated[
+        float | None, typer.Option(metavar="MINUTES", min=1, max=30, help="First rest, paused, as the body's baseline.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Fly one lesson, and debrief it."""
@@ -54,7 +57,20 @@ def fly(
 
     chosen = level if level is None or level == "auto" else int(level)
     request = LessonRequest(
-        scenario, chosen, pilot, aircraft, airport, runway, virtual, speed, seed, sim, host, video=video, rig=rig
+        scenario,
+        chosen,
+        pilot,
+        aircraft,
+        airport,
+        runway,
+        virtual,
+        speed,
+        seed,
+        sim,
+        host,
+        video=video,
+        rig=rig,
+        rest_min=rest,
     )
     _fly(prepare(request), as_json)
 

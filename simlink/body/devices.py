@@ -22,6 +22,7 @@ EVERYDAY: Devices = {
     "beats": Device(None),
     "gaze": Device(60, 8),
     "head": Device(30, 6),
+    "video": Device(30),  # only when asked for
 }
 RESEARCH: Devices = {
     "eeg": Device(256, 32),

@@ -12,7 +12,7 @@ from simlink.body.condition import Trace
 from simlink.body.eyes import Eyes
 from simlink.body.physique import Physique
 
-WIDTH_PX, HEIGHT_PX, RATE_HZ = 640, 480, 30
+WIDTH_PX, HEIGHT_PX = 640, 480
 Picture: TypeAlias = NDArray[np.uint8]
 PALE_SKIN, DARK_SKIN = np.array((240, 200, 176)), np.array((104, 68, 48))
 FAIR_HAIR, DARK_HAIR = np.array((160, 120, 70)), np.array((24, 20, 20))

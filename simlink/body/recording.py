@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from recordings.kinds import KINDS, AircraftState
+from recordings.kinds import KINDS, VIDEO, AircraftState
 from recordings.streams import Floats
 from simlink.body import face
 from simlink.body.brain import Eeg
@@ -43,7 +43,6 @@ class Body:
         take: Take,
         start_s: float,
         *,
-        video: bool,
         live: bool,
     ) -> None:
         self._pilot = pilot
@@ -67,15 +66,16 @@ class Body:
         }
         self._sensors = []
         for kind, (rate_hz, count) in devices.items():
-            if rate_hz:
+            if rate_hz and kind != VIDEO:
                 sensor = makers[kind](rate_hz)
                 writer = take.source.stream(kind, kind, sensor.channels[:count], simulated=True, rate_hz=rate_hz)
                 self._sensors.append((sensor, rate_hz, count, writer))
         self._beats = self._camera = None
         if "beats" in devices:
             self._beats = take.source.stream("beats", "beats", KINDS["beats"].channels, simulated=True)
-        if video:
-            film = take.video("face", face.WIDTH_PX, face.HEIGHT_PX, face.RATE_HZ, simulated=True)
+        self._film_hz = VIDEO in devices and devices[VIDEO].rate_hz
+        if self._film_hz:
+            film = take.video("face", face.WIDTH_PX, face.HEIGHT_PX, self._film_hz, simulated=True)
             self._camera = face.Face(person, self._eyes), film
 
     def follow(self, state: AircraftState | None) -> None:
@@ -102,7 +102,7 @@ class Body:
         beats = self._heart.beats()
         if self._beats:
             self._beats.add_many(self._start_s + beats[:, 0], beats[:, 1:].round())
-        if self._camera and len(time_s := self._due_s(face.RATE_HZ)):
+        if self._camera and self._film_hz and len(time_s := self._due_s(self._film_hz)):
             drawn, film = self._camera
             for moment_s, picture in zip(time_s.tolist(), drawn.pictures(time_s, trace), strict=True):
                 film.add(self._start_s + moment_s, picture)

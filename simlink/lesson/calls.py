@@ -7,7 +7,7 @@ from recordings.magnetic import variation_deg
 from recordings.marks import EXERCISE
 from recordings.units import FPS_PER_KT, FT_PER_NM, GRAVITY_FPS2, signed_deg
 from scenarios.legs import Leg, leg_course_deg, turn_sign
-from scenarios.protocols import AirworkSettings, RestSettings, slow_flight_kt
+from scenarios.protocols import AirworkSettings, slow_flight_kt
 from scenarios.standards import STANDARDS
 from simlink.lesson.prompts import Prompt
 from simlink.lesson.stage import Script, Stage
@@ -77,14 +77,3 @@ def _full_circle(stage: Stage) -> Script:
         yield
         turned_deg += signed_deg(stage.state.heading_deg - heading_deg)
         heading_deg = stage.state.heading_deg
-
-
-def time_rest(stage: Stage, rest: RestSettings) -> Script:
-    """By the flight's clock, since a person rests just as well with the simulator paused."""
-    stage.say(Prompt("Rest now, with your eyes open.", asks="rest"))
-    stage.label("rest", "eyes-open")
-    ends_s = stage.now_s + 60 * rest.minutes
-    while stage.now_s < ends_s:
-        yield
-    stage.show(Prompt(None, "tone"))
-    stage.ending = "completed"

@@ -9,7 +9,7 @@ from scenarios.briefing import Briefing
 from scenarios.legs import Leg
 from scenarios.scenario import Scenario
 from simlink.frames import FrameWriter
-from simlink.lesson import calls, protocols
+from simlink.lesson import calls, protocols, sitting
 from simlink.lesson.aerobatics import call_aerobatics
 from simlink.lesson.events import run_event
 from simlink.lesson.prompts import INSTRUCTOR_KEY, MARK_KEY, REJECT_KEY, Audience, Onset, Press
@@ -35,6 +35,7 @@ class Runner:
         today: date,
         *,
         simulated: bool,
+        rest_min: float | None = None,
     ) -> None:
         self.stage = stage = Stage(briefing, simulator, audience, source)
         self._time_limit_s = scenario.time_limit_s
@@ -64,7 +65,11 @@ class Runner:
         if scenario.task == "aerobatics":
             stage.start(call_aerobatics(stage, scenario.aerobatics, own_random()))
         if scenario.task == "rest":
-            stage.start(calls.time_rest(stage, scenario.rest))
+            stage.start(sitting.time_rest(stage, scenario.rest.minutes))
+        elif rest_min:
+            stage.start(sitting.rest_first(stage, rest_min))
+        if scenario.task == "calibration":
+            stage.start(sitting.guide_looks(stage, scenario.calibration, own_random()))
 
     def step(self, frame: Frame) -> str | None:
         """Record the frame and act on it. Once the lesson is over, say why."""

@@ -5,6 +5,7 @@ from random import Random
 
 from recordings.kinds import AircraftState
 from scenarios.maneuvers import ASKS
+from scenarios.protocols import LOOK_AT
 from simlink.lesson.prompts import Press, Prompt
 from simlink.pilot.skill import Skill
 
@@ -20,7 +21,7 @@ LANDING_WORK_FT = 500
 class Mind:
     def __init__(self, skill: Skill, random: Random) -> None:
         self.now_s = 0.0  # the flight's clock, which runs on in a pause
-        self.activity: str | None = None  # "talk", "sums", "rest", or a state of attention that it is acting
+        self.activity: str | None = None  # "talk", "sums", "rest", a look, or a state of attention that it is acting
         self.exercise: str | None = None  # called, and not yet begun
         self.startled_s = -math.inf
         self.alerted_s = -math.inf  # by a prompt, or by finding that it has strayed
@@ -45,6 +46,8 @@ class Mind:
     @property
     def strain(self) -> float:
         """What the body answers to. It is 0 at rest, and the same flying costs the less skilled more."""
+        if self.activity == "rest":
+            return self._dismay
         return (self._task + self.load) * (0.8 + 0.15 * self._skill.misjudgement) + self._dismay
 
     @property
@@ -59,8 +62,7 @@ class Mind:
 
     def flew(self, state: AircraftState, elapsed_s: float) -> None:
         under_way = min(1.0, state.ground_speed_kt / 40)
-        flying = 0.3 + under_way * (0.2 + 0.6 * max(0.0, 1 - state.height_ft / LANDING_WORK_FT))
-        self._task = 0.0 if self.activity == "rest" else flying
+        self._task = 0.3 + under_way * (0.2 + 0.6 * max(0.0, 1 - state.height_ft / LANDING_WORK_FT))
         self._load_s += self.load * elapsed_s
         self._flown_s += elapsed_s
         if self._to_act and not self._presses:
@@ -86,7 +88,7 @@ class Mind:
             self.startled_s = self.now_s
         if asks in EXERCISES or asks.startswith(ASKS):
             self.exercise = asks
-        elif asks in ("talk", "sums", "rest", "relax"):
+        elif asks in ("talk", "sums", "rest", "relax") or asks.startswith(LOOK_AT):
             self._turn_to(None if asks == "relax" else asks)
         elif asks.startswith("attention:"):
             self._to_act = asks.partition(":")[2]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from recordings.kinds import AircraftState
 from scenarios.briefing import Briefing
 from scenarios.panel import OUTSIDE, SIX_PACK
+from scenarios.protocols import LOOK_AT
 from simlink.pilot.mind import Mind
 from simlink.pilot.skill import Skill
 
@@ -111,6 +112,8 @@ class Scan:
         self._note_lapse()
 
     def _pattern_for(self, state: AircraftState) -> Pattern:
+        if self._mind.activity == "rest":
+            return EYES_OUT
         if state.height_ft < RUNWAY_PICTURE_FT:
             return EYES_OUT if state.height_ft < FLARE_FT and state.throttle < 0.6 else NEAR_RUNWAY
         if self._needles_above_ft is not None and state.height_ft > self._needles_above_ft:
@@ -148,6 +151,9 @@ class Scan:
     def _acted(self) -> tuple[str, float] | None:
         """A look that has nothing to do with flying."""
         activity, area, random = self._mind.activity, self.look.area, self._random
+        if activity and activity.startswith(LOOK_AT):
+            asked = activity.removeprefix(LOOK_AT)
+            return asked if asked in SIX_PACK.areas else AWAY, random.uniform(0.5, 1.0)
         if activity == "dangerous":
             return AWAY, random.uniform(1.5, 4.0)
         if activity == "distracted" and (area != AWAY or random.random() < 0.6):
@@ -206,6 +212,8 @@ class Scan:
             return side * off_deg, random.uniform(-20, 5)
         if area != OUTSIDE:
             return SIX_PACK.areas[area].x_deg, SIX_PACK.areas[area].y_deg
+        if self._mind.activity == LOOK_AT + OUTSIDE:
+            return random.uniform(-25, 25), random.uniform(0, 9)
         if self._pattern.hub_tells:
             return random.gauss(0, 1.5), random.uniform(0.5, 3)
         # The lookout sweeps the horizon, and leads into a turn.

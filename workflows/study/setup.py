@@ -6,11 +6,13 @@ from pathlib import Path
 from random import Random
 
 from recordings.errors import DownwindError, did_you_mean
+from recordings.kinds import VIDEO
 from recordings.logbook import list_flights
 from recordings.manifest import Manifest, checked_pilot
 from scenarios.files import locate, read_toml
 from scenarios.plan import FOLDER, VIRTUAL_PREFIX, Participant, Plan, Step
 from scenarios.protocols import RestSettings
+from simlink.body.devices import Device
 from simlink.clock import Clock
 from workflows.request import Lesson, LessonRequest, prepare
 
@@ -18,6 +20,7 @@ Attempts = dict[tuple[str | None, str], list[Manifest]]  # oldest first, by pilo
 
 MIXED = "mixed"
 MIXED_SKILLS = ("novice", "average", "expert")
+STUDY_FILM_HZ = 5  # all that the attention model looks at; drawing a face is the slowest part of a virtual flight
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class StudyRequest:
     repeat: bool = False  # fly again whatever needs repeating
     clock: Clock | None = None
     body: bool = True  # of virtual pilots
+    video: bool = False  # of their faces
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class Study:
             runway=plan.runway,
             virtual=seat.virtual,
             body=self.request.body,
+            video=self.request.video and step.block.kind == "lesson",
             sensors=plan.sensor_kinds,
             # A new one for each attempt, so that a pilot can't learn when things will happen.
             seed=Random(f"{plan.seed} {seat.id} {step.key} {attempt}").randrange(10**6),
@@ -75,7 +80,8 @@ class Study:
                 lesson, scenario=lesson.scenario.model_copy(update={"rest": RestSettings(minutes=step.block.minutes)})
             )
         tags = {"study": self.name, "step": step.key, "block": step.block.kind, "order": seat.steps.index(step) + 1}
-        return replace(lesson, tags=tags)
+        devices = {**lesson.devices, VIDEO: Device(STUDY_FILM_HZ)}
+        return replace(lesson, tags=tags, devices=devices, day=f"study {plan.seed}")
 
     @property
     def rig(self) -> str | None:
