@@ -4,10 +4,18 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
+from assessors.attention.results import Attention
+from assessors.body.results import Body
+from assessors.cognition.results import Cognition
+from assessors.difficulty.results import Difficulty
 from assessors.flying.results import Flying, Landing, Maneuver
 from assessors.maneuvers.results import Quality, Recognised
-from assessors.results import Finding, Record, Status
+from assessors.results import Finding, Record, Status, Valued
+from assessors.safety.results import Safety
+from assessors.scan.results import Scan
 from assessors.stick.results import Stick
+from assessors.workload.results import Workload
+from recordings.corrections import Note
 
 
 class Assessment(Record):
@@ -18,10 +26,26 @@ class Assessment(Record):
     # It arrives under its assessor's name, which users know as that of the timeline.
     recognised: Recognised | None = Field(None, validation_alias=AliasChoices("maneuvers", "recognised"))
     stick: Stick | None = None
+    body: Body | None = None
+    load: Workload | None = Field(None, validation_alias=AliasChoices("workload", "load"))
+    difficulty: Difficulty | None = None
+    scan: Scan | None = None
+    cognition: Cognition | None = None
+    attention: Attention | None = None
+    safety: Safety | None = None
+    instructors_grade: float | None = None
+    notes: tuple[Note, ...] = ()
 
     @property
     def grade(self) -> float | None:
+        """The instructor's, where one was given. The measured one stays in `flying`."""
+        if self.instructors_grade is not None:
+            return self.instructors_grade
         return self.flying.grade if self.flying else None
+
+    @property
+    def workload(self) -> tuple[Valued, ...]:
+        return self.load.windows if self.load else ()
 
     @property
     def landings(self) -> tuple[Landing, ...]:
@@ -47,10 +71,17 @@ class Assessment(Record):
         document = {
             "flight": self.flight,
             **flying.model_dump(mode="json", exclude=hidden),  # type: ignore[arg-type]
-            "stick": self.stick and self.stick.model_dump(mode="json", exclude={"findings", "trained_on"}),
+            "grade": self.grade,
+            "measured_grade": flying.grade,
+            "notes": [note.model_dump() for note in self.notes],
+            **{
+                name: (result := getattr(self, name))
+                and result.model_dump(mode="json", exclude={"findings", "trained_on"})
+                for name in ("stick", "body", "difficulty", "scan", "cognition", "attention", "safety")
+            },
             "maneuvers": [maneuver.model_dump() for maneuver in self.maneuvers],
             "quality": [quality.model_dump(mode="json") for quality in self.qualities],
-            "workload": [],
+            "workload": [window.model_dump() for window in self.workload],
             "findings": [
                 finding.model_dump(include={"start_s", "end_s", "topic", "advice"}) | {"text": finding.text}
                 for finding in self.findings
@@ -63,6 +94,6 @@ class Assessment(Record):
 def _rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _rounded(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_rounded(item) for item in value]
     return round(value, 3 if abs(value) >= 0.1 else 6) if isinstance(value, float) else value

@@ -1,60 +1,153 @@
 """What an assessor is, and what it is allowed to see."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import inf
+from pathlib import Path
+from typing import Any, TypeVar
 
+from assessors.baseline import Rest, find_rest
 from assessors.results import Result
 from recordings.corrections import Corrections, read_corrections
 from recordings.flight import Flight
-from recordings.marks import EXERCISE, INSTRUCTOR, INTERRUPTION, UPSET, Label
+from recordings.kinds import AIRCRAFT
+from recordings.manifest import Manifest
+from recordings.marks import CALIBRATION, EXERCISE, INSTRUCTOR, INTERRUPTION, REST, RULING, UPSET, Event, Label
 from recordings.streams import Stream
 from scenarios.aircraft import AircraftProfile, load_profile, profile_for
 from scenarios.briefing import Briefing
 from scenarios.standards import STANDARDS, Standard
 
+Outcome = TypeVar("Outcome")
+# What a device, a lesson or an instructor said. Those that say what was planted (leg, skill, lapse...) are not here.
+SEEN_LABELS = frozenset((INTERRUPTION, UPSET, EXERCISE, INSTRUCTOR, REST, CALIBRATION, RULING, "aoi", "fixation"))
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Evidence:
-    """A whole flight, or a window of one. The labels that say what was planted (leg, skill, lapse) are not here."""
+    """A whole flight, or a window of one."""
 
+    manifest: Manifest
     streams: Mapping[str, Stream]
-    interruptions: Sequence[Label]
-    upsets: Sequence[Label]  # what a lesson did to the aircraft
-    calls: Sequence[Label]  # the exercises that a lesson called for
-    instructor_flew_s: Sequence[tuple[float, float]]
+    labels: Sequence[Label]
+    events: Sequence[Event]
+    span_s: tuple[float, float]
     standard: Standard
-    simulated: bool
-    source: str
-    aircraft: str | None
     profile: AircraftProfile | None
     briefing: Briefing | None
     corrections: Corrections
+    find_rest: Callable[[], Rest]
+    folder: Path | None = None
+    attachments: Mapping[str, Path] = field(default_factory=dict)
+    _done: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, flight: Flight, standard: str | None = None) -> "Evidence":
+    def of(
+        cls,
+        flight: Flight,
+        standard: str | None = None,
+        baseline: Flight | None = None,
+        span_s: tuple[float, float] | None = None,
+    ) -> "Evidence":
         origin, corrections = flight.manifest.origin, read_corrections(flight.folder)
         briefing = Briefing.model_validate(origin.briefing) if origin.briefing else None
         if corrections.aircraft:
             profile: AircraftProfile | None = load_profile(corrections.aircraft)
         else:
             profile = briefing.aircraft if briefing and briefing.speeds_known else profile_for(origin.aircraft)
-        interruptions, upsets, calls, handovers = (
-            [x for x in flight.labels if x.name == name] for name in (INTERRUPTION, UPSET, EXERCISE, INSTRUCTOR)
-        )
+        span_s = span_s or corrections.trim_s
+        start_s, end_s = span_s or (-inf, inf)
         return cls(
-            flight.streams,
-            interruptions,
-            upsets,
-            calls,
-            [*((x.start_s, x.end_s) for x in handovers), *corrections.instructor_flew_s],
+            flight.manifest,
+            _Stretch(flight, *span_s) if span_s else flight.streams,
+            corrections.applied_to(x for x in flight.labels if x.name in SEEN_LABELS),
+            [event for event in flight.events if start_s <= event.time_s <= end_s],
+            (max(0.0, start_s), min(flight.duration_s, end_s)),
             STANDARDS[standard or corrections.standard or (briefing.standard if briefing else "private")],
-            origin.simulated,
-            origin.source,
-            origin.aircraft,
             profile,
             briefing,
             corrections,
+            lambda: find_rest(flight, baseline),
+            flight.folder,
+            flight.attachments,
         )
+
+    def once(self, work: Callable[["Evidence"], Outcome]) -> Outcome:
+        """For what several assessors need."""
+        if work not in self._done:
+            self._done[work] = work(self)
+        outcome: Outcome = self._done[work]
+        return outcome
+
+    def labelled(self, name: str) -> list[Label]:
+        return [label for label in self.labels if label.name == name]
+
+    def names(self, kind: str) -> list[str]:
+        """Of the streams of one kind, without reading them."""
+        return [name for name, entry in self.manifest.streams.items() if entry.kind == kind and entry.samples]
+
+    @cached_property
+    def rest(self) -> Rest:
+        return self.find_rest()
+
+    @cached_property
+    def interruptions(self) -> list[Label]:
+        return self.labelled(INTERRUPTION)
+
+    @cached_property
+    def upsets(self) -> list[Label]:
+        """What a lesson did to the aircraft."""
+        return self.labelled(UPSET)
+
+    @cached_property
+    def calls(self) -> list[Label]:
+        """The exercises that a lesson called for."""
+        return self.labelled(EXERCISE)
+
+    @cached_property
+    def instructor_flew_s(self) -> list[tuple[float, float]]:
+        return [*((x.start_s, x.end_s) for x in self.labelled(INSTRUCTOR)), *self.corrections.instructor_flew_s]
+
+    @property
+    def simulated(self) -> bool:
+        return self.manifest.origin.simulated
+
+    @property
+    def simulated_person(self) -> bool:
+        """Not if anything but the aircraft came from a real sensor."""
+        worn = [entry.simulated for entry in self.manifest.streams.values() if entry.kind != AIRCRAFT]
+        return all(worn) if worn else self.simulated
+
+    @property
+    def source(self) -> str:
+        return self.manifest.origin.source
+
+    @property
+    def aircraft(self) -> str | None:
+        return self.manifest.origin.aircraft
+
+
+class _Stretch(Mapping[str, Stream]):
+    """A part of each stream, read when it is first asked for."""
+
+    def __init__(self, flight: Flight, start_s: float, end_s: float) -> None:
+        self._flight, self._span_s = flight, (start_s, end_s)
+        self._read: dict[str, Stream] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._flight.streams)
+
+    def __len__(self) -> int:
+        return len(self._flight.streams)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._flight.streams
+
+    def __getitem__(self, name: str) -> Stream:
+        if name not in self._read:
+            self._read[name] = self._flight.window(name, *self._span_s)
+        return self._read[name]
 
 
 class NotApplicableError(Exception):
@@ -65,6 +158,7 @@ class NotApplicableError(Exception):
 class Assessor:
     name: str  # of its result in an assessment, too
     assess: Callable[[Evidence, Mapping[str, Result]], Result]
-    streams: tuple[str, ...]
-    earlier: tuple[str, ...] = ()  # the assessors whose results it is given
+    streams: tuple[str, ...] = ()  # it needs all of these
+    earlier: tuple[str, ...] = ()  # the assessors whose results it needs
     look_back_s: float | None = None  # how much of a live flight it needs; None is the whole flight
+    helped_by: tuple[str, ...] = ()  # those whose results it is given if there are any

@@ -18,9 +18,9 @@ from scenarios.runway_table import own_table_stamp
 RESULTS_FILE = "results.cache"
 
 
-def assess(flight: Flight, standard: str | None = None) -> Assessment:
-    """`standard` is for this once, in place of the flight's own."""
-    evidence = Evidence.of(flight, standard)
+def assess(flight: Flight, standard: str | None = None, baseline: Flight | None = None) -> Assessment:
+    """`standard` and `baseline` are for this once, in place of the flight's own."""
+    evidence = Evidence.of(flight, standard, baseline)
     if flight.folder is None or flight.folder.resolve().parent != (home() / "flights").resolve():
         return run_assessors(flight.manifest, evidence)
     path, key = flight.folder / RESULTS_FILE, _key(flight, evidence)
@@ -42,6 +42,7 @@ def _key(flight: Flight, evidence: Evidence) -> str:
         evidence.corrections,
         evidence.standard.name,
         evidence.profile,
+        evidence.rest.key,
         own_table_stamp(),
         _models(),
         [path.read_bytes() for path in own_files()],

@@ -37,6 +37,7 @@ def run_assessors(manifest: Manifest, evidence: Evidence, assessors: Sequence[As
     findings = ranked(x for result in results.values() for x in result.findings if not figures.excuses(x))
     return Assessment.model_validate(
         {"flight": manifest.summary(), "assessors": statuses, "findings": findings, **results}
+        | {"instructors_grade": evidence.corrections.grade, "notes": evidence.corrections.notes}
     )
 
 

@@ -22,10 +22,30 @@ class Finding(Record):
     advice: str
     severity: float  # about 1 for a limit just broken; 100 and more for what ends a check ride
     channel: str | None = None  # the trace that shows it
+    together: tuple[str, ...] = ()  # what the other streams show of that moment; none of it is a proven cause
 
     @property
     def text(self) -> str:
-        return f"{clock_text(self.start_s)}, {self.phase}: {self.evidence}"
+        return f"{clock_text(self.start_s)}, {self.phase}: {' '.join((self.evidence, *self.together))}"
+
+
+class Span(Record):
+    start_s: float
+    end_s: float
+
+
+class Valued(Span):
+    value: float
+
+
+class Named(Span):
+    name: str
+
+
+class Judged(Named):
+    """`name` is the likeliest of the classes."""
+
+    chances: dict[str, float]
 
 
 class Result(Record):

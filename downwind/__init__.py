@@ -1,7 +1,8 @@
 """Downwind: fly a lesson, record it on one clock, and say what went wrong, when and why."""
 
+from importlib import import_module
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from recordings.errors import DownwindError
 
@@ -20,15 +21,20 @@ def open(flight: "str | PathLike[str]") -> "Flight":
     return open_flight(flight)
 
 
-def assess(flight: "Flight | str | PathLike[str]") -> "Assessment":
-    """The flight's `grade`, `landings`, `maneuvers` and `findings`. `to_json()` gives what `--json` prints."""
+def assess(
+    flight: "Flight | str | PathLike[str]", baseline: "Flight | str | PathLike[str] | None" = None
+) -> "Assessment":
+    """The flight's `grade`, `landings`, `maneuvers`, `workload` and `findings`. `to_json()` is what `--json` prints."""
     from workflows.debrief import debrief
 
-    return debrief(open(flight) if isinstance(flight, str | PathLike) else flight).assessment
+    rest = open(baseline) if isinstance(baseline, str | PathLike) else baseline
+    return debrief(open(flight) if isinstance(flight, str | PathLike) else flight, baseline=rest).assessment
 
 
-def __getattr__(name: str) -> "type[Sensor]":
-    """`Sensor` brings numpy and ZeroMQ with it, so it is imported when it is first used."""
+def __getattr__(name: str) -> Any:
+    """`Sensor` and `signals` bring numpy with them, so each is imported when it is first used."""
+    if name == "signals":
+        return import_module("downwind.signals")
     if name != "Sensor":
         raise AttributeError(f"module 'downwind' has no attribute '{name}'")
     from simlink.sensors.sensor import Sensor

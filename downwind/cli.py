@@ -6,7 +6,20 @@ from typing import Annotated
 
 import typer
 
-from downwind.commands import catalogue, data, doctor, flying, logbook, models, references, results, sensors, study
+from downwind.commands import (
+    assess,
+    catalogue,
+    data,
+    doctor,
+    flying,
+    logbook,
+    models,
+    panels,
+    references,
+    results,
+    sensors,
+    study,
+)
 from downwind.commands.shared import has_terminal, note
 from recordings.errors import DownwindError
 from recordings.recovery import recover_interrupted
@@ -18,7 +31,7 @@ for command in (
     flying.again,
     flying.record,
     logbook.flights,
-    results.assess,
+    assess.assess,
     results.debrief,
     results.correct,
 ):
@@ -39,6 +52,7 @@ for other in (
 ):
     app.command()(other)
 app.add_typer(sensors.app, name="sensor")
+app.add_typer(panels.app, name="panel")
 app.add_typer(references.app, name="reference")
 
 

@@ -19,6 +19,8 @@ INSTRUCTOR = "instructor"
 REST = "rest"
 # The label on stretches in which the pilot was told where to look. Its value names the area.
 CALIBRATION = "calibration"
+# The label that an instructor's ruling gives a moment: safe, risky or serious.
+RULING = "safety"
 
 
 @dataclass(frozen=True)

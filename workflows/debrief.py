@@ -29,8 +29,8 @@ class Debrief:
     assessment: Assessment
 
 
-def debrief(flight: Flight, standard: str | None = None) -> Debrief:
-    assessment = assess(flight, standard)
+def debrief(flight: Flight, standard: str | None = None, baseline: Flight | None = None) -> Debrief:
+    assessment = assess(flight, standard, baseline)
     if assessment.stick:
         stick = assessment.stick.model_copy(update={"history": history_of(_earlier_landings(flight))})
         assessment = assessment.model_copy(update={"stick": stick})

@@ -1,13 +1,16 @@
 """How a live job deals with the people at the computer."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from threading import Event
 
+from assessors.safety.results import Alert
 from recordings.kinds import AircraftState
 from scenarios.briefing import Briefing
 from simlink.clock import Clock
 from simlink.lesson.prompts import Onset, Press, Prompt
+from simlink.recording.health import StreamHealth
 from simlink.sound import Loudspeaker
 
 
@@ -17,6 +20,8 @@ class Progress:
     phase: str  # the leg, or the interruption
     state: AircraftState
     troubles: tuple[str, ...] = ()  # with the sensors
+    health: Sequence[StreamHealth] = ()
+    alerts: tuple[Alert, ...] = ()  # of the live assessors, the gravest first
 
 
 class Desk:

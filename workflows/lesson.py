@@ -224,7 +224,8 @@ def _run(
                 report_s = frame.time_s + PROGRESS_EVERY_S
                 take.check()
                 phase = frame.interruption or runner.stage.leg
-                desk.progress(Progress(frame.time_s - start_s, phase, runner.stage.state, troubles(take.health())))
+                health = take.health()
+                desk.progress(Progress(frame.time_s - start_s, phase, runner.stage.state, troubles(health), health))
             frame = simulator.next_frame()
     finally:
         runner.finish(ending or "error")

@@ -10,7 +10,7 @@ import onnx
 import torch
 from onnx import helper, numpy_helper
 
-from assessors.models.shelf import open_graph
+from assessors.models.graphs import open_graph
 
 SMALLEST_HALVED = 64  # values; smaller tensors are shapes and constants, which must stay exact
 TOLERANCE = 0.02  # of an output's range, which half-precision weights stay well within

@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from assessors.models.card import CARD_FILE, Card, read_card
-from recordings.errors import DownwindError
+from assessors.models.graphs import open_graph
 from recordings.files import home
 
 SHIPPED = Path(__file__).parent.parent / "shipped"
@@ -30,18 +30,6 @@ class Model:
         if graph not in self._sessions:
             self._sessions[graph] = open_graph(self.folder / f"{graph}.onnx")
         return list(self._sessions[graph].run(None, dict(inputs)))
-
-
-def open_graph(path: Path) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # the graphs are small, and batch work already uses every core
-    try:
-        return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # ONNX Runtime's errors share no base class
-        raise DownwindError(f"{path} does not load ({error}). Train the model again, or delete its folder.") from error
 
 
 def folders(assessor: str = "*") -> list[Path]:

@@ -4,23 +4,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from downwind.commands.shared import AsJson, FlightName, show_results
+from downwind.commands.shared import AsJson, Baseline, FlightName, Standard, show_results
 from workflows.logbook import open_flight
 
-Standard = Annotated[
-    Literal["private", "commercial"] | None,
-    typer.Option(case_sensitive=False, help="The certificate to grade for. Default: the flight's own, or private."),
-]
 
-
-def assess(flight: FlightName, standard: Standard = None, as_json: AsJson = False) -> None:
-    """Print a flight's grade and findings."""
-    show_results(open_flight(flight), as_json=as_json, interactive=False, standard=standard)
-
-
-def debrief(flight: FlightName, standard: Standard = None, as_json: AsJson = False) -> None:
+def debrief(flight: FlightName, baseline: Baseline = None, standard: Standard = None, as_json: AsJson = False) -> None:
     """Open a flight's findings beside its track and traces."""
-    show_results(open_flight(flight), as_json=as_json, interactive=True, standard=standard)
+    show_results(open_flight(flight), as_json=as_json, interactive=True, standard=standard, baseline=baseline)
 
 
 def correct(

@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,6 +16,14 @@ FlightName = Annotated[
     typer.Argument(metavar="FLIGHT", help="A flight's id (or its start or end, or 'last'), its folder, or a log file."),
 ]
 Pilot = Annotated[str | None, typer.Option(metavar="ID", help="The pilot's id: a pseudonym of your choice.")]
+Standard = Annotated[
+    Literal["private", "commercial"] | None,
+    typer.Option(case_sensitive=False, help="The certificate to grade for. Default: the flight's own, or private."),
+]
+Baseline = Annotated[
+    str | None,
+    typer.Option(metavar="FLIGHT", help="The pilot's rest. Default: one in the flight, or theirs of that day."),
+]
 
 Rig = Annotated[str | None, typer.Option(metavar="NAME", help="The saved sensors to start, if not the default rig.")]
 Host = Annotated[str | None, typer.Option(metavar="HOST[:PORT]", help="Where X-Plane runs. Default: this computer.")]
@@ -33,11 +41,14 @@ def print_json(document: object) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
-def show_results(flight: "Flight", *, as_json: bool, interactive: bool, standard: str | None = None) -> None:
+def show_results(
+    flight: "Flight", *, as_json: bool, interactive: bool, standard: str | None = None, baseline: str | None = None
+) -> None:
     from tui.summary import summary
     from workflows.debrief import debrief
+    from workflows.logbook import open_flight
 
-    ready = debrief(flight, standard)
+    ready = debrief(flight, standard, open_flight(baseline) if baseline else None)
     if as_json:
         print_json(ready.assessment.to_json())
     elif interactive and has_terminal():
@@ -46,5 +57,6 @@ def show_results(flight: "Flight", *, as_json: bool, interactive: bool, standard
         DownwindApp(ready).run()
     else:
         print(summary(ready.assessment, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None))
-    if all(status.status == "failed" for status in ready.assessment.assessors.values()):
+    statuses = {status.status for status in ready.assessment.assessors.values()}
+    if "failed" in statuses and "ok" not in statuses:
         raise typer.Exit(1)

@@ -24,7 +24,7 @@ def scenario(tmp_path, text):
 
 
 def test_the_same_seed_gives_the_same_flight(demo_flight):
-    again, other = fly_lesson(DEMO), fly_lesson(replace(DEMO, seed=DEMO.seed + 1))
+    again, other = (fly_lesson(replace(DEMO, seed=DEMO.seed + step, rest_min=None)) for step in (0, 1))
     np.testing.assert_array_equal(again.streams["aircraft"].values, demo_flight.streams["aircraft"].values)
     assert again.labels == demo_flight.labels
     assert other.duration_s != again.duration_s

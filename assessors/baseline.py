@@ -1,0 +1,99 @@
+"""Finding the rest against which a flight's body signals are measured."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from recordings.corrections import read_corrections
+from recordings.errors import DownwindError
+from recordings.files import home
+from recordings.flight import Flight
+from recordings.kinds import AIRCRAFT
+from recordings.logbook import same_flight
+from recordings.manifest import Manifest, read_manifest
+from recordings.marks import REST
+from recordings.store import open_sealed
+
+SAME_DAY = timedelta(hours=14)  # electrodes, caffeine and sleep all differ on another
+SHORTEST_S = 40
+HOW = "Record one with `downwind fly rest --pilot ID` or `fly --rest 2`, or name one with --baseline."
+
+
+@dataclass(frozen=True, eq=False)
+class Rest:
+    flight: Flight | None
+    span_s: tuple[float, float] = (0.0, 0.0)
+    why_none: str | None = None
+
+    @property
+    def key(self) -> object:
+        return self.flight and self.flight.manifest, self.span_s, self.why_none
+
+
+def find_rest(flight: Flight, chosen: Flight | None = None) -> Rest:
+    """The one that was chosen; else the flight's own; else the pilot's latest before it that day, or their next."""
+    if all(entry.kind == AIRCRAFT for entry in flight.manifest.streams.values()):
+        return Rest(None, why_none="The flight has no body signals.")
+    if chosen is None and (named := read_corrections(flight.folder).baseline):
+        if (folder := same_flight(named)) is None:
+            return Rest(None, why_none=f"Its baseline, {named}, is no longer in the logbook. {HOW}")
+        chosen = open_sealed(folder)
+    if chosen:
+        span_s = _rest_in(chosen) or read_corrections(chosen.folder).trim_s or (0.0, chosen.duration_s)
+        unfit = _why_unfit(flight.manifest, chosen.manifest, span_s)
+        return Rest(None, why_none=f"The baseline was not used: {unfit}") if unfit else Rest(chosen, span_s)
+    if own_s := _rest_in(flight):
+        return Rest(flight, own_s)
+    for other in _same_day(flight.manifest):
+        with suppress(DownwindError, OSError):  # a damaged rest is no rest
+            rested = open_sealed(home() / "flights" / other.id)
+            if (found_s := _rest_in(rested)) and not read_corrections(rested.folder).excluded:
+                return Rest(rested, found_s)
+    return Rest(None, why_none=f"There is no rest by this pilot on that day to measure against. {HOW}")
+
+
+def _rest_in(flight: Flight) -> tuple[float, float] | None:
+    corrections = read_corrections(flight.folder)
+    spans_s = [(x.start_s, x.end_s) for x in corrections.applied_to(flight.labels) if x.name == REST]
+    if not spans_s and str((flight.manifest.origin.lesson or {}).get("scenario")).lower() == REST:
+        spans_s = [corrections.trim_s or (0.0, flight.duration_s)]
+    return next((span_s for span_s in spans_s if span_s[1] - span_s[0] >= SHORTEST_S), None)
+
+
+def _apart(flight: Manifest, rest: Manifest) -> timedelta | None:
+    if flight.origin.started_at and rest.origin.started_at:
+        return datetime.fromisoformat(flight.origin.started_at) - datetime.fromisoformat(rest.origin.started_at)
+    return None
+
+
+def _is_simulated(manifest: Manifest) -> bool:
+    return all(entry.simulated for entry in manifest.streams.values() if entry.kind != AIRCRAFT)
+
+
+def _why_unfit(flight: Manifest, rest: Manifest, span_s: tuple[float, float]) -> str | None:
+    if flight.origin.pilot and rest.origin.pilot and flight.origin.pilot != rest.origin.pilot:
+        return f"it is {rest.origin.pilot}'s, and the flight is {flight.origin.pilot}'s."
+    if all(entry.kind == AIRCRAFT for entry in rest.streams.values()):
+        return "it has no body signals."
+    if _is_simulated(flight) != _is_simulated(rest):
+        return "one is of a virtual pilot, and the other of a person."
+    if abs(apart := _apart(flight, rest) or timedelta()) > SAME_DAY:
+        return f"it is from another day, {abs(apart) / timedelta(hours=1):.0f} hours from the flight. {HOW}"
+    if span_s[1] - span_s[0] < SHORTEST_S:
+        return f"it lasts {span_s[1] - span_s[0]:.0f} s, and a baseline takes at least {SHORTEST_S}."
+    return None
+
+
+def _same_day(flight: Manifest) -> list[Manifest]:
+    if flight.origin.pilot is None or flight.origin.started_at is None:
+        return []
+    started, found = datetime.fromisoformat(flight.origin.started_at), []
+    # An id starts with its date, so the rest of the logbook need not be read.
+    for day in {f"{started + each * SAME_DAY:%Y%m%d}" for each in (-1, 0, 1)}:
+        for folder in (home() / "flights").glob(f"{day}-*"):
+            with suppress(DownwindError, OSError):
+                other = read_manifest(folder)
+                mine = other.id != flight.id and other.origin.pilot == flight.origin.pilot
+                if mine and not _why_unfit(flight, other, (0, other.duration_s)):
+                    found.append((_apart(flight, other) or timedelta(), other))
+    return [other for _, other in sorted(found, key=lambda pair: (pair[0] < timedelta(), abs(pair[0])))]

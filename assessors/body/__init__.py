@@ -1,0 +1,1 @@
+"""The body's signals: their quality, and what can be measured from them with no model."""

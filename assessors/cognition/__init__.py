@@ -1,0 +1,1 @@
+"""Responses to scripted events, and the cognitive state."""

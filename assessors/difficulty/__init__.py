@@ -1,0 +1,1 @@
+"""Experienced difficulty and ability, by the EMA-Transformer."""

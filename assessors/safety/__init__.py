@@ -1,0 +1,1 @@
+"""The scan and the cognitive state, fused into a safety level."""

@@ -1,0 +1,1 @@
+"""Where the pilot looked, and whether it was the right scan."""

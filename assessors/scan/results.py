@@ -1,0 +1,51 @@
+"""What the scan assessor returns. Places are fractions of the screen, from its top left."""
+
+from typing import Literal
+
+from assessors.results import Judged, Named, Record, Result, Span
+
+CLASSES = ("correct", "missed", "repeated", "wrong order")
+
+
+class Region(Record):
+    name: str
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+class Use(Record):
+    """Of one area."""
+
+    area: str
+    share: float  # of the time spent in fixations
+    dwells: int
+    mean_dwell_s: float | None
+    longest_unseen_s: float
+
+
+class PhaseScan(Record):
+    phase: str  # "whole flight" comes first
+    measured_s: float
+    areas: tuple[Use, ...]
+    transitions: dict[str, dict[str, int]]  # from, then to
+
+
+class Fault(Span):
+    kind: Literal["missed", "repeated", "wrong order"]
+    instrument: str
+    phase: str
+    text: str
+
+
+class Scan(Result):
+    source: str  # how looks were mapped to areas
+    regions: tuple[Region, ...]  # none where a file named the areas itself
+    fixations: tuple[tuple[float, float, float, float], ...]  # start_s, end_s, x and y; none from a webcam
+    dwells: tuple[Named, ...]
+    not_measured: tuple[Named, ...]  # each named for why
+    phases: tuple[PhaseScan, ...]
+    faults: tuple[Fault, ...]  # all of them; only those that matter are findings too
+    windows: tuple[Judged, ...]  # over CLASSES
+    remarks: tuple[str, ...] = ()

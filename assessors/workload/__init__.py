@@ -1,0 +1,1 @@
+"""Mental workload against the pilot's own rest, by a model trained on real people."""
