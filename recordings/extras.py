@@ -1,19 +1,47 @@
 """The optional libraries, and how to get one that is missing."""
 
+import json
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
 from recordings.errors import DownwindError
 
-EXTRAS = {"av": "video", "bleak": "sensors", "pylsl": "sensors"}
+MODULES = {
+    "train": ("torch", "sklearn", "onnx", "onnxscript", "skl2onnx"),
+    "video": ("av", "ai_edge_litert", "huggingface_hub", "safetensors", "PIL"),
+    "sensors": ("bleak", "pylsl"),
+    "cluster": ("distributed",),
+}
+EXTRAS = {module: extra for extra, modules in MODULES.items() for module in modules}
 
 
 def require(module: str, purpose: str) -> None:
     if find_spec(module) is None:
-        checkout = Path(__file__).parents[1]
-        project = f'-e "{checkout}' if (checkout / "pyproject.toml").exists() else '"downwind'
-        raise DownwindError(
-            f"{purpose} needs the {module} library. Install it with: "
-            f'"{sys.executable}" -m pip install {project}[{EXTRAS[module]}]"'
-        )
+        raise DownwindError(f"{purpose} needs the {module} library. Install it with: {install_command(EXTRAS[module])}")
+
+
+def install_command(extra: str) -> str:
+    """Names this very copy of Downwind, so that pip can't fetch someone else's package of the same name."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable  # PowerShell runs no quoted name
+    pip = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    checkout = Path(__file__).parents[1]
+    if (checkout / "pyproject.toml").exists():
+        return f'{pip} -e "{checkout}[{extra}]"'
+    return f'{pip} "downwind[{extra}]{_source()}"'
+
+
+def _source() -> str:
+    """Where pip got this copy, as it recorded (PEP 610). With the version alone, pip keeps the copy that it has."""
+    from importlib.metadata import distribution
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    installed = distribution("downwind")
+    origin = json.loads(installed.read_text("direct_url.json") or "{}")
+    url = urlsplit(origin.get("url", ""))
+    if not url.scheme or (url.scheme == "file" and not Path(url2pathname(url.path)).exists()):
+        return f"=={installed.version}"
+    if control := origin.get("vcs_info"):
+        return f" @ {control['vcs']}+{origin['url']}@{control['commit_id']}"
+    return f" @ {origin['url']}"
