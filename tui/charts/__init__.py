@@ -1,0 +1,1 @@
+"""Plots, each described once for the terminal and the report."""
