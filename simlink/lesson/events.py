@@ -4,7 +4,7 @@ import math
 from random import Random
 
 from recordings.units import FT_PER_NM
-from scenarios.events import ScriptedEvent, Tag, Trigger
+from scenarios.events import ScriptedEvent, Tag, Trigger, WeatherChange
 from scenarios.scenario import Scenario
 from simlink.lesson.prompts import Prompt
 from simlink.lesson.stage import Script, Stage
@@ -45,11 +45,15 @@ def _between(value: float, low: float | None, high: float | None) -> bool:
     return (low is None or value > low) and (high is None or value < high)
 
 
+def change_weather(stage: Stage, scenario: Scenario, change: WeatherChange) -> None:
+    stage.set_weather(scenario.changed_weather(stage.weather, change, stage.briefing))
+    if change.level:
+        stage.label("level", change.level)
+
+
 def _act(stage: Stage, scenario: Scenario, event: ScriptedEvent) -> None:
     if event.weather:
-        stage.set_weather(scenario.changed_weather(stage.weather, event.weather, stage.briefing))
-        if event.weather.level:
-            stage.label("level", event.weather.level)
+        change_weather(stage, scenario, event.weather)
     if event.wind_shear:
         stage.start(stage.shear_wind(event.wind_shear))
     if event.engine:

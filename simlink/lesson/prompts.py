@@ -8,6 +8,10 @@ from scenarios.events import Sound
 REJECT_KEY = "r"
 MARK_KEY = "m"
 INSTRUCTOR_KEY = "i"  # takes control, and gives it back
+# These are words, so that no key which a pilot presses to answer can fail the engine.
+PAUSE = "pause"  # and go on
+ENGINE = "engine"  # fails it, and restores it
+WEATHER = "weather-"  # and the level
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,20 @@
 """Runs a lesson, one frame at a time. It has no clock, socket or random numbers of its own."""
 
+from collections.abc import Callable
 from datetime import date
 from random import Random
 
 from recordings.kinds import AircraftState
 from recordings.marks import INSTRUCTOR
 from scenarios.briefing import Briefing
+from scenarios.events import WeatherChange
 from scenarios.legs import Leg
 from scenarios.scenario import Scenario
 from simlink.frames import FrameWriter
 from simlink.lesson import calls, protocols, sitting
 from simlink.lesson.aerobatics import call_aerobatics
-from simlink.lesson.events import run_event
-from simlink.lesson.prompts import INSTRUCTOR_KEY, MARK_KEY, REJECT_KEY, Audience, Onset, Press
+from simlink.lesson.events import change_weather, run_event
+from simlink.lesson.prompts import ENGINE, INSTRUCTOR_KEY, MARK_KEY, PAUSE, REJECT_KEY, WEATHER, Audience, Onset, Press
 from simlink.lesson.stage import Stage
 from simlink.recording.source import Source
 from simlink.simulator import Frame, Interruption, Simulator
@@ -36,7 +38,11 @@ class Runner:
         *,
         simulated: bool,
         rest_min: float | None = None,
+        operator: Callable[[], list[str]] = list,
     ) -> None:
+        """`operator` gives the keys of someone who is not the audience, as when a virtual pilot is watched."""
+        self._scenario = scenario
+        self._operator = operator
         self.stage = stage = Stage(briefing, simulator, audience, source)
         self._time_limit_s = scenario.time_limit_s
         self._audience = audience
@@ -110,7 +116,7 @@ class Runner:
     def _listen(self, frame: Frame) -> None:
         stage = self.stage
         stage.presses, stage.rejected = [Press(frame.time_s) for _ in frame.buttons], False
-        for response in self._audience.responses():
+        for response in (*self._audience.responses(), *(Press(frame.time_s, key) for key in self._operator())):
             if isinstance(response, Onset):
                 self._source.event("sound", response.time_s, sound=response.prompt.sound, text=response.prompt.text)
             elif response.key == MARK_KEY:
@@ -120,6 +126,12 @@ class Runner:
                 self._source.label(INSTRUCTOR, "flying" if self._instructor_flying else None, response.time_s)
             elif response.key == REJECT_KEY:
                 stage.rejected = True
+            elif response.key == PAUSE:
+                stage.simulator.pause(frame.interruption != Interruption.PAUSED)
+            elif response.key == ENGINE:
+                stage.set_engine(failed=not stage.engine_failed)
+            elif response.key and response.key.startswith(WEATHER):
+                change_weather(stage, self._scenario, WeatherChange(level=int(response.key.removeprefix(WEATHER))))
             else:
                 stage.presses.append(response)
 

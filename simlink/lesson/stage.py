@@ -60,6 +60,10 @@ class Stage:
     def leg(self) -> Leg:
         return self.legs.leg
 
+    @property
+    def engine_failed(self) -> bool:
+        return "engine failure" in self._holders[UPSET]
+
     def start(self, script: Script) -> None:
         """It runs beside the others, and takes its first step in this frame."""
         self.scripts.append(script)
@@ -138,7 +142,7 @@ class Stage:
     def set_engine(self, *, failed: bool) -> None:
         self.simulator.fail_engine(failed)
         self.event("engine", failed=failed)
-        if failed and "engine failure" in self._holders[UPSET]:
+        if failed and self.engine_failed:
             return
         self.hold_label(UPSET, "engine failure", failed)
 
