@@ -1,15 +1,17 @@
 """Many independent jobs, on every core or on a Dask cluster, with the same results as one by one."""
 
+import logging
 import os
 import signal
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing, suppress
 from functools import cache
 from multiprocessing import Pipe
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
@@ -21,7 +23,7 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 CONNECT_S = 5
-FIRST_WORKER_S = 60
+NO_WORKERS_S = 30
 # Seeds and the data folder belong to a whole process, so a worker with several threads takes its jobs in turn.
 _TURN = threading.Lock()
 _here = threading.local()
@@ -113,38 +115,56 @@ def _on_cluster(
     job: Callable[[Item], Outcome], waiting: dict[int, Item], address: str, lost: Callable[[Item], Outcome]
 ) -> Generator[tuple[int, Outcome], None, None]:
     require("distributed", "A cluster")
-    from distributed import KilledWorker, as_completed
+    from distributed import KilledWorker
 
     with closing(_client(address)) as client, TemporaryDirectory(dir=private_folder("locks").absolute()) as proof:
-        futures = {
-            client.submit(_work_afar, job, index, _Parcel(item), Path(proof), pure=False, priority=-index): index
-            for index, item in waiting.items()
-        }
-        for future in as_completed(futures, loop=client.loop):
-            index = futures.pop(future)
+        futures, finished = {}, SimpleQueue[Any]()
+        for index, item in waiting.items():
+            future = client.submit(_work_afar, job, index, _Parcel(item), Path(proof), pure=False, priority=-index)
+            future.add_done_callback(finished.put)
+            futures[future] = index
+        while futures:
+            index = futures.pop(future := _next_finished(client, finished, address))
             try:
-                yield future.result()
+                outcome = future.result()
             except KilledWorker:
-                yield index, lost(waiting[index])
+                outcome = index, lost(waiting[index])
+            except CancelledError as error:
+                raise _gone(address) from error
             future.release()  # or a worker's death would have it run again, to make good the copy
+            yield outcome
 
 
 def _client(address: str) -> Any:
     from distributed import Client
 
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # what matters is raised, in a user's words
     try:
-        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+        return Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise DownwindError(
             f"No Dask scheduler answers at '{address}'. Give the address that `dask scheduler` prints, "
             "such as tcp://127.0.0.1:8786."
         ) from error
-    try:
-        client.wait_for_workers(1, FIRST_WORKER_S)
-    except TimeoutError as error:
-        client.close()
-        raise DownwindError(f"The scheduler at {address} has no workers. Start some: dask worker {address}") from error
-    return client
+
+
+def _next_finished(client: Any, finished: SimpleQueue[Any], address: str) -> Any:
+    """Dask itself would wait for ever for a worker, or for a scheduler that has died."""
+    idle_s = 0
+    while idle_s < NO_WORKERS_S:
+        with suppress(Empty):
+            return finished.get(timeout=1)
+        if client.status != "running":
+            raise _gone(address)
+        try:
+            idle_s = 0 if client.nthreads() else idle_s + 1
+        except OSError as error:
+            raise _gone(address) from error
+    raise DownwindError(f"The scheduler at {address} has no workers. Start some: dask worker {address}")
+
+
+def _gone(address: str) -> DownwindError:
+    return DownwindError(f"The scheduler at {address} has gone. What was finished is kept: run the command again.")
 
 
 class _Parcel:

@@ -3,7 +3,7 @@
 import json
 import shutil
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from recordings import logbook
@@ -20,10 +20,10 @@ ERASING = ".erasing-"
 @dataclass(frozen=True)
 class Traces:
     flights: list[Path]
-    journals: list[Path]
-    drafts: list[Path]  # left by a crash, and the pilot's or of nobody that can be told
-    unreadable: list[Path]  # flights and journals that no longer say whose they are
-    references: list[Path]  # manoeuvres of theirs that others are scored against
+    journals: list[Path] = field(default_factory=list)
+    drafts: list[Path] = field(default_factory=list)  # left by a crash, and the pilot's or of nobody that can be told
+    unreadable: list[Path] = field(default_factory=list)  # flights and journals that no longer say whose they are
+    references: list[Path] = field(default_factory=list)  # manoeuvres of theirs that others are scored against
 
 
 def traces_of(pilot: str) -> Traces:

@@ -13,3 +13,10 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
     names = list(known)
     nearest = get_close_matches(typed.lower(), names, n=1)
     return f"Did you mean '{nearest[0]}'?" if nearest else f"Choose from: {', '.join(names)}."
+
+
+def explained(error: Exception) -> str:
+    """For work that notes a failure and goes on."""
+    if isinstance(error, OSError):
+        return f"{error.filename or 'the system'}: {error.strerror or error}."
+    return str(error) if isinstance(error, DownwindError) else f"A fault in Downwind: {error!r}"

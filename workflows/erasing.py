@@ -62,7 +62,7 @@ def erase_flight(name: str, confirm: Callable[[str], None]) -> Erased:
     folder = find(name)
     what = f"flight {folder.name}"
     confirm(f"{what}, with its video and results")
-    erase(Traces(flights=[folder], journals=[], drafts=[], unreadable=[], references=[]))
+    erase(Traces([folder]))
     return Erased(None, [folder.name], what, [])
 
 

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from downwind.commands.assess import Cluster
 from downwind.commands.shared import AsJson, Host, note, print_json
+from recordings.errors import DownwindError
 
 
 def study(
@@ -18,6 +20,7 @@ def study(
     host: Host = None,
     repeat: Annotated[bool, typer.Option("--repeat", help="Also fly again whatever needs repeating.")] = False,
     status: Annotated[bool, typer.Option("--status", help="Fly nothing; say what has been collected.")] = False,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Run a labelled data collection, or go on with one."""
@@ -27,13 +30,16 @@ def study(
     from workflows.study.session import run_study
     from workflows.study.setup import StudyRequest, open_study
 
-    opened, desk = open_study(StudyRequest(plan, pilot, virtual, host, repeat)), TerminalDesk()
+    opened, desk = open_study(StudyRequest(plan, pilot, virtual, host, repeat, cluster=cluster)), TerminalDesk()
+    failures = []
     if not status:
         with desk.studying():
-            run_study(opened, desk)
+            failures = run_study(opened, desk)
     if desk.stop.is_set():
         note("Stopped. The same command goes on from here.")
     if as_json:
         print_json(asdict(review(opened)))
     else:
         print(study_summary(review(opened)))
+    if failures:
+        raise DownwindError("\n".join([*failures, "The same command flies these again."]))

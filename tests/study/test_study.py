@@ -150,7 +150,7 @@ def test_virtual_pilots_run_unattended_under_ids_of_their_own(tmp_path, downwind
     blocks += '[[blocks]]\nkind = "practice"\nlessons = "mine.toml"\n'
     plan = write_plan(tmp_path, BRIEF, f'pilots = 2\nsensors = ["ecg", "gaze"]\n{blocks}{FOUR_LEVELS}')
     done = downwind_command("study", plan, "--virtual", "mixed")
-    assert "Flight 12 of 12, virtual-P02" in done.stderr
+    assert "Flight 12 of 12, virtual-P0" in done.stderr
     assert "12 of 12 flights flown" in done.stdout
     assert ["virtual-P01", "0.1", "0.1", "0.1", "0.1"] in [line.split() for line in done.stdout.splitlines()]
     assert "No flight needs repeating" in done.stdout

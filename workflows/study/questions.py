@@ -4,6 +4,10 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
+from recordings.additions import add_to_flight
+from recordings.flight import Flight
+from recordings.manifest import Addition
+from recordings.marks import Event
 from workflows.desk import Desk
 from workflows.study.setup import Seat
 
@@ -55,3 +59,9 @@ def ask_task_load(desk: Desk, random: Random, *, weighted: bool) -> dict[str, An
 
 def task_load(values: dict[str, int]) -> dict[str, Any]:
     return {"scale": "nasa-tlx", "values": values, "score": sum(values.values()) / len(values)}
+
+
+def keep(flight: Flight, rating: dict[str, Any]) -> None:
+    assert flight.folder
+    rated = Flight(flight.manifest, {}, events=[Event("rating", flight.duration_s, rating)])
+    add_to_flight(flight.folder, rated, Addition(f"tlx-{flight.id}", "nasa-tlx", flight.duration_s, [], []))

@@ -46,8 +46,10 @@ def ending(flight: Flight) -> str:
     return next((str(e.detail["reason"]) for e in flight.events if e.name == "end"), "recording cut short")
 
 
-def is_rated(flight: Flight) -> bool:
-    return any(event.name == "rating" and event.detail.get("scale") == "nasa-tlx" for event in flight.events)
+def awaits_rating(flight: Flight) -> bool:
+    rated = any(event.name == "rating" and event.detail.get("scale") == "nasa-tlx" for event in flight.events)
+    rest = (flight.manifest.origin.lesson or {}).get("block") == "rest"
+    return ending(flight) in FLOWN_TO_THE_END and not (rated or rest)
 
 
 def faults(flight: Flight, plan: Plan) -> list[str]:
@@ -73,15 +75,19 @@ def faults(flight: Flight, plan: Plan) -> list[str]:
 def best_attempt(attempts: list[Manifest], plan: Plan) -> tuple[Flight | None, list[str]]:
     """The first sound one, since a later try has had more practice; or else the last, with its faults."""
     best: tuple[Flight | None, list[str]] = (None, [])
+    unrated = None
     for manifest in attempts:
         try:
             flight = open_sealed(home() / "flights" / manifest.id)
             best = (flight, faults(flight, plan))
         except (DownwindError, OSError) as error:
             best = (None, [str(error)])
+            continue
         if not best[1]:
-            break
-    return best
+            if not awaits_rating(flight):
+                return best
+            unrated = best
+    return unrated or best
 
 
 def review(study: Study) -> Review:
@@ -98,7 +104,7 @@ def review(study: Study) -> Review:
             if flight and not found:
                 for name, value, length_s in _labelled(flight):
                     seconds[name][seat.id][value] += length_s
-                found = [] if step.block.kind == "rest" or is_rated(flight) else ["it has no NASA-TLX rating"]
+                found = ["it has no NASA-TLX rating"] if awaits_rating(flight) else []
             if found:
                 result.repeat.append(Repeat(seat.id, step.key, flight.id if flight else tries[-1].id, "; ".join(found)))
     for name in sorted(seconds, key=lambda name: (*CLASSES, name).index(name)):

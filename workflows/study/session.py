@@ -1,19 +1,18 @@
 """Takes each pilot through what they have not yet flown."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 
-from recordings.additions import add_to_flight
+from recordings.errors import DownwindError
 from recordings.flight import Flight
-from recordings.manifest import Addition
-from recordings.marks import Event
 from scenarios.plan import Step
 from simlink.sensors.rig import Rig
 from workflows.desk import Desk
 from workflows.lesson import NotBegunError, fly_with
 from workflows.study import questions
-from workflows.study.review import FLOWN_TO_THE_END, best_attempt, ending, is_rated
+from workflows.study.review import awaits_rating, best_attempt, ending
 from workflows.study.setup import Attempts, Seat, Study, chosen
+from workflows.study.virtual import fly_virtual_pilots
 from workflows.wearing import sensors
 
 # These are flown again without being asked for. A time limit might only be reached again.
@@ -27,20 +26,21 @@ class _Task:
     unrated: Flight | None = None  # flown already, and only the rating is wanted
 
 
-def run_study(study: Study, desk: Desk) -> None:
-    """Returns early, with everything so far saved, when the desk says stop."""
-    attempts = study.flights()
-    to_do = [(seat, tasks) for seat in chosen(study) if (tasks := _tasks(study, seat, attempts))]
-    live = study.request.clock is None and any(not seat.virtual for seat, _ in to_do)
-    with sensors(study.rig, live=live) as rig:
-        _run(study, to_do, attempts, desk, rig)
+def run_study(study: Study, desk: Desk) -> list[str]:
+    """Returns early, with everything so far saved, when the desk says stop. Says which virtual flights failed."""
+    attempts, virtual = study.flights(), [seat for seat in chosen(study) if seat.virtual]
+    if study.request.cluster and not virtual:
+        raise DownwindError("--cluster is for virtual pilots. Add --virtual, or leave it out.")
+    if to_do := [(x, tasks) for x in chosen(study) if not x.virtual and (tasks := _tasks(study, x, attempts))]:
+        with sensors(study.rig, live=study.request.clock is None) as rig:
+            _run(study, to_do, attempts, desk, rig)
+    return fly_virtual_pilots(study, virtual, desk) if virtual and not desk.stop.is_set() else []
 
 
 def _run(study: Study, to_do: list[tuple[Seat, list[_Task]]], attempts: Attempts, desk: Desk, rig: Rig | None) -> None:
     total, done = sum(task.step.lesson is not None for _, tasks in to_do for task in tasks), 0
     for seat, tasks in to_do:
-        if not seat.virtual:
-            desk.wait(f"{seat.id} is next, from step {seat.steps.index(tasks[0].step) + 1} of {len(seat.steps)}.")
+        desk.wait(f"{seat.id} is next, from step {seat.steps.index(tasks[0].step) + 1} of {len(seat.steps)}.")
         earlier = (x.origin.lesson or {} for (pilot, _), each in attempts.items() if pilot == seat.id for x in each)
         experience = next((x["experience"] for x in earlier if "experience" in x), None) or questions.experience(
             seat, desk
@@ -48,25 +48,17 @@ def _run(study: Study, to_do: list[tuple[Seat, list[_Task]]], attempts: Attempts
         for task in tasks:
             desk.count(done, total, f"{seat.id}: {task.step.key}")
             if task.step.lesson is None:
-                if not seat.virtual:
-                    desk.wait(f"Break: {task.step.block.minutes or 5:g} minutes.")
+                desk.wait(f"Break: {task.step.block.minutes or 5:g} minutes.")
                 continue
-            if task.unrated:
-                _rate(study, task.unrated, None, desk)
-            else:
-                lesson = study.lesson(seat, task.step, task.attempts)
-                try:
-                    flown = fly_with(
-                        replace(lesson, tags=lesson.tags | {"experience": experience}),
-                        desk,
-                        None if seat.virtual else rig,
-                    )
-                except NotBegunError:
-                    return
-                if task.step.block.kind != "rest" and ending(flown.flight) in FLOWN_TO_THE_END:
-                    _rate(
-                        study, flown.flight, flown.virtual_pilot.mind.task_load() if flown.virtual_pilot else None, desk
-                    )
+            try:
+                lesson = study.lesson(seat, task.step, task.attempts, experience)
+                flight = task.unrated or fly_with(lesson, desk, rig).flight
+            except NotBegunError:
+                return
+            if awaits_rating(flight):
+                rating = questions.ask_task_load(desk, Random(flight.id), weighted=study.plan.tlx == "weighted")
+                if rating:
+                    questions.keep(flight, rating)
             if desk.stop.is_set():
                 return
             done += 1
@@ -88,19 +80,11 @@ def _tasks(study: Study, seat: Seat, attempts: Attempts) -> list[_Task]:
             or (faults and study.request.repeat and step.block.kind != "practice")
         ):
             tasks.append(_Task(step, len(tries)))
-        elif step.block.kind != "rest" and ending(flight) in FLOWN_TO_THE_END and not is_rated(flight):
+        elif awaits_rating(flight):
             # A rating can wait for an interruption, but not until other flights have come between.
             later = any(attempts.get((seat.id, other.key)) for other in seat.steps[number + 1 :])
-            if not later and not seat.virtual:
+            if not later:
                 tasks.append(_Task(step, unrated=flight))
-            elif study.request.repeat or seat.virtual:
+            elif study.request.repeat:
                 tasks.append(_Task(step, len(tries)))
     return tasks[:-1] if tasks and tasks[-1].step.lesson is None else tasks
-
-
-def _rate(study: Study, flight: Flight, felt: dict[str, int] | None, desk: Desk) -> None:
-    weighted = study.plan.tlx == "weighted"
-    rating = questions.task_load(felt) if felt else questions.ask_task_load(desk, Random(flight.id), weighted=weighted)
-    if rating and flight.folder:
-        rated = Flight(flight.manifest, {}, events=[Event("rating", flight.duration_s, rating)])
-        add_to_flight(flight.folder, rated, Addition(f"tlx-{flight.id}", "nasa-tlx", flight.duration_s, [], []))

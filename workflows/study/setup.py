@@ -33,6 +33,7 @@ class StudyRequest:
     clock: Clock | None = None
     body: bool = True  # of virtual pilots
     video: bool = False  # of their faces
+    cluster: str | None = None  # the address of a Dask scheduler, for virtual pilots
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Study:
     request: StudyRequest
     seats: list[Seat]
 
-    def lesson(self, seat: Seat, step: Step, attempt: int) -> Lesson:
+    def lesson(self, seat: Seat, step: Step, attempt: int, experience: object = None) -> Lesson:
         assert step.lesson
         plan, beside = self.plan, self.path.parent / step.lesson
         request = LessonRequest(
@@ -80,6 +81,7 @@ class Study:
                 lesson, scenario=lesson.scenario.model_copy(update={"rest": RestSettings(minutes=step.block.minutes)})
             )
         tags = {"study": self.name, "step": step.key, "block": step.block.kind, "order": seat.steps.index(step) + 1}
+        tags |= {"experience": experience}
         devices = {**lesson.devices, VIDEO: Device(STUDY_FILM_HZ)}
         return replace(lesson, tags=tags, devices=devices, day=f"study {plan.seed}")
 
