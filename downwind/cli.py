@@ -21,7 +21,7 @@ from downwind.commands import (
     study,
 )
 from downwind.commands.shared import has_terminal, note
-from recordings.errors import DownwindError
+from recordings.errors import DownwindError, explained
 from recordings.recovery import recover_interrupted
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -33,7 +33,9 @@ for command in (
     logbook.flights,
     assess.assess,
     results.debrief,
+    results.report,
     results.correct,
+    results.progress,
 ):
     app.command()(command)
 app.command("import")(logbook.import_)
@@ -72,7 +74,7 @@ def start(
         if has_terminal():
             from tui.app import DownwindApp
 
-            DownwindApp().run()
+            DownwindApp().launch()
         else:
             logbook.flights()
 
@@ -83,7 +85,5 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # a Windows pipe can't carry every character
     try:
         app(prog_name="downwind")
-    except DownwindError as error:
-        sys.exit(f"Error: {error}")
-    except OSError as error:
-        sys.exit(f"Error: {error.filename or 'the system'}: {error.strerror or error}.")
+    except (DownwindError, OSError) as error:
+        sys.exit(f"Error: {explained(error)}")

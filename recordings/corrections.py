@@ -14,6 +14,10 @@ from recordings.marks import Label, LabelValue
 CORRECTIONS_FILE = "corrections.json"
 
 
+class DamagedError(DownwindError):
+    pass
+
+
 class _Entry(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
@@ -67,9 +71,9 @@ def read_corrections(folder: Path | None) -> Corrections:
     try:
         return Corrections.model_validate_json((folder / CORRECTIONS_FILE).read_bytes())
     except ValidationError as error:
-        raise DownwindError(
+        raise DamagedError(
             f"{folder / CORRECTIONS_FILE} is damaged ({error.errors()[0]['msg']}). "
-            "Clear it with `downwind correct FLIGHT --clear`."
+            "Mend it, or set it aside with `downwind correct FLIGHT --clear`."
         ) from error
 
 

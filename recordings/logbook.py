@@ -1,6 +1,7 @@
 """Finding flights in the user's data folder."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,9 +24,18 @@ def folders() -> list[Path]:
     return [path for path in (home() / "flights").glob("[!.]*") if path.is_dir()]
 
 
-def list_flights(pilot: str | None = None) -> Listing:
+def newest_ids() -> list[str]:
+    """Newest first, to the minute, without opening any flight: an id starts with its date."""
+    try:
+        names = [name for name in os.listdir(home() / "flights") if not name.startswith(".")]  # noqa: PTH208
+    except FileNotFoundError:
+        return []
+    return sorted(names, key=lambda name: name.removeprefix("undated"), reverse=True)
+
+
+def list_flights(pilot: str | None = None, among: Iterable[Path] | None = None) -> Listing:
     flights, unreadable = [], []
-    for folder in folders():
+    for folder in folders() if among is None else among:
         try:
             manifest = read_manifest(folder)
         except (DownwindError, OSError) as error:

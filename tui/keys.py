@@ -1,9 +1,13 @@
-"""Single key presses from the terminal, without waiting for Enter."""
+"""Single key presses from the terminal, without waiting for Enter, and the signals that ask a program to stop."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+# Whichever of these the system has.
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 if sys.platform == "win32":
     import msvcrt

@@ -15,7 +15,8 @@ SPECTRUM_WIDTH = 26
 FIRST_BIN = 24  # the spectrum is empty below 0.5 Hz
 
 
-def approach_lines(assessment: "Assessment", approach: "ApproachReport") -> list[str]:
+def approach_lines(assessment: "Assessment", approach: "ApproachReport", *, spectra: bool = True) -> list[str]:
+    """`spectra` draws the stick's in characters, for where there is no plot of it."""
     place = " ".join(filter(None, (approach.airport, approach.runway))) or "an unknown runway"
     missing = " or ".join(name for name in approach.unchecked if name in ("speed", "sink"))
     verdict = {
@@ -27,7 +28,7 @@ def approach_lines(assessment: "Assessment", approach: "ApproachReport") -> list
     lines += [_landing_line(x) for x in assessment.landings if x.time_s == approach.end_s]
     lines += _tracking_lines(approach.tracking) if approach.tracking else []
     if stick := assessment.stick:
-        lines += [line for x in stick.landings if x.end_s == approach.end_s for line in _stick_lines(stick, x)]
+        lines += [line for x in stick.landings if x.end_s == approach.end_s for line in _stick_lines(stick, x, spectra)]
     return [lines[0], *(f"  {line}" for line in lines[1:] if line)]
 
 
@@ -82,13 +83,13 @@ def _tracking_lines(tracking: "Tracking") -> list[str]:
     return [needles and f"Needles, RMS of full scale: {needles}", errors and f"CogPilot errors, mean: {errors}"]
 
 
-def _stick_lines(stick: "Stick", landing: "StickLanding") -> list[str]:
+def _stick_lines(stick: "Stick", landing: "StickLanding", spectra: bool) -> list[str]:
     usual = stick.history
     rows = {"Stick": landing} | ({f"Their last {usual.landings}": usual} if usual else {})
     top = max(max(each.spectrum) for each in rows.values()) or 1.0
     lines = [
-        f"{name}: moving {x.duty_cycle:.0%} of the time at {x.aggressiveness_per_s:.2f} travels/s; "
-        f"0.5 Hz {_bars(x.spectrum, top)} 2.5 Hz"
+        f"{name}: moving {x.duty_cycle:.0%} of the time at {x.aggressiveness_per_s:.2f} travels/s"
+        + f"; 0.5 Hz {_bars(x.spectrum, top)} 2.5 Hz" * spectra
         for name, x in rows.items()
     ]
     source = "simulated people" if stick.trained_on == "simulated-people" else "your own pilots"

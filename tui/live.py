@@ -13,11 +13,11 @@ from rich.text import Text
 
 from recordings.units import clock_text
 from scenarios.briefing import Briefing
-from tui.keys import key_presses
+from tui.keys import STOP_SIGNALS, key_presses
+from tui.wording import alert_text
 from workflows.desk import Desk, Progress
 
-# Whichever of these the system has.
-STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+__all__ = ["STOP_SIGNALS", "TerminalDesk"]
 
 
 class TerminalDesk(Desk):
@@ -73,6 +73,7 @@ class TerminalDesk(Desk):
             f"{clock_text(progress.elapsed_s)}  {progress.phase:10} {readings}   m marks; Ctrl-C stops and saves"
         )
         self._status += "".join(f"\n! {trouble}" for trouble in progress.troubles)
+        self._status += "".join(f"\n{alert_text(alert)}" for alert in progress.alerts)
 
     def prompt(self, text: str | None) -> None:
         if text:
@@ -82,7 +83,7 @@ class TerminalDesk(Desk):
         return self._read_keys()
 
     def count(self, done: int, total: int, doing: str) -> None:
-        self._count = (done, total, doing)
+        self._count, self._status = (done, total, doing), ""
         if not self._console.is_terminal and done < total:
             self.tell(f"Flight {done + 1} of {total}, {doing}")
 

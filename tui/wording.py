@@ -1,18 +1,47 @@
-"""Phrases that the screens and the text summary share."""
+"""Phrases that the screens, the text summary and the report share."""
 
+import math
 from collections.abc import Mapping
 from datetime import datetime
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from recordings.units import clock_text
-from tui.landings import approach_lines
 
 if TYPE_CHECKING:
     from assessors.assessment import Assessment
+    from assessors.maneuvers.results import Quality
+    from assessors.safety.results import Alert
+    from recordings.corrections import Corrections
+    from workflows.importing import Imported
 
 SIMULATED = "SIMULATED: virtual pilot"
 WENT_WELL_SCORE = 88
 VERDICT_MARKS = {"within": "✓", "outside": "✗", "not measured": "–"}
+ALERT_MARKS = {"advisory": "•", "caution": "▲", "warning": "■"}
+LEVEL_NAMES = {
+    1: "calm and clear",
+    2: "some crosswind",
+    3: "haze and rough air",
+    4: "strong crosswind, poor visibility",
+}
+FIRST_FINDINGS = 3
+MODELS = {
+    "people": "By a model trained on people.",
+    "simulated-flights": "By a model trained on simulated flights.",
+    "simulated-people": "By a model trained on simulated people.",
+}
+FILLED_BY = {
+    "flying": "A simulator's recording or a flight log would fill this.",
+    "stick": "It takes a landing with the stick's position logged.",
+    "body": "A chest strap, an ECG, a skin sensor or an eye tracker would fill this.",
+    "workload": "It takes a heart or skin sensor, and a rest on the same day.",
+    "difficulty": "It takes body sensors, a rest, and a model trained on your own pilots.",
+    "scan": "An eye tracker, or a webcam and the calibration lesson, would fill this.",
+    "cognition": "It takes the cognition lesson, flown with body sensors.",
+    "attention": "A webcam or an eye tracker would fill this.",
+    "safety": "It takes the scan, with workload or attention.",
+}
 FLIGHT_COLUMNS = ("Flight", "When", "Pilot", "What", "Aircraft", "Length")
 
 
@@ -40,12 +69,52 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'s' * (count != 1)}"
+
+
+def figure(value: float) -> str:
+    """Three significant digits, and never an exponent."""
+    return f"{value:.{max(0, min(5, 2 - math.floor(math.log10(abs(value) or 1))))}f}"
+
+
+def span_text(start_s: float, end_s: float) -> str:
+    return f"{clock_text(start_s)}–{clock_text(end_s)}"
+
+
+def alert_text(alert: "Alert") -> str:
+    return f"{ALERT_MARKS[alert.grade]} {alert.grade.upper()}  {alert.text}"
+
+
+def why_empty(assessment: "Assessment", assessor: str) -> str:
+    """What would fill a panel. The assessor's own reason knows best, unless it only names what is missing."""
+    status = assessment.assessors.get(assessor)
+    reason = (status and status.reason) or ""
+    advises = reason.count(". ") or (status and status.status == "failed")
+    return reason if advises else f"{reason} {FILLED_BY.get(assessor, '')}".strip()
+
+
+def model_note(assessment: "Assessment", assessor: str) -> str:
+    status = assessment.assessors.get(assessor)
+    return MODELS[status.trained_on] if status and status.trained_on else ""
+
+
 def flight_line(flight: Mapping[str, Any]) -> str:
     parts = (flight["pilot"], what(flight), flight["aircraft"], when(flight), clock_text(flight["duration_s"]))
     return " · ".join(part for part in parts if part)
 
 
 def grade_line(assessment: "Assessment") -> str:
+    measured = _measured_grade(assessment)
+    given = assessment.instructors_grade
+    return (
+        measured
+        if given is None
+        else f"Grade {given:.0f}, set by the instructor. As measured: {measured[0].lower()}{measured[1:]}"
+    )
+
+
+def _measured_grade(assessment: "Assessment") -> str:
     flying = assessment.flying
     if flying is None:
         return f"Not graded. {assessment.assessors['flying'].reason}"
@@ -55,7 +124,7 @@ def grade_line(assessment: "Assessment") -> str:
         found = flying.checks or flying.takeoffs
         return f"Not graded: {'nothing could be measured' if found else 'no take-off or approach was found'}."
     outside = len({check.element for check in flying.checks if check.verdict == "outside"})
-    verdict = f"{outside} element{'s' * (outside != 1)} outside limits" if outside else "no element outside limits"
+    verdict = f"{counted(outside, 'element')} outside limits" if outside else "no element outside limits"
     return f"Grade {flying.grade:.0f}, covering {flying.coverage:.0%} of the {flying.standard} standard; {verdict}."
 
 
@@ -78,13 +147,14 @@ def movements(assessment: "Assessment") -> list[str]:
     return lines
 
 
-def went_well(assessment: "Assessment") -> list[str]:
-    """The elements that were flown well every time, the weightiest first."""
+def went_well(assessment: "Assessment") -> str:
+    """The weightiest of the elements that were flown well every time."""
     graded = [check for check in (assessment.flying.checks if assessment.flying else ()) if check.score is not None]
     flawed = {check.element for check in graded if (check.score or 0) < WENT_WELL_SCORE}
     flawed |= {finding.topic for finding in assessment.findings}
     by_weight = sorted(graded, key=lambda check: -check.weight * check.share)
-    return list(dict.fromkeys(check.element for check in by_weight if check.element not in flawed))
+    well = list(dict.fromkeys(check.element for check in by_weight if check.element not in flawed))
+    return f"{capital(', '.join(well[:4]))}." if well else ""
 
 
 def not_measured(assessment: "Assessment") -> list[str]:
@@ -96,7 +166,7 @@ def not_measured(assessment: "Assessment") -> list[str]:
     return [f"{capital(', '.join(elements))}: {reason}" for reason, elements in reasons.items()]
 
 
-def notes(assessment: "Assessment") -> list[str]:
+def remarks(assessment: "Assessment") -> list[str]:
     failures = [
         f"The {name} assessor {s.status}: {s.reason}"
         for name, s in assessment.assessors.items()
@@ -117,28 +187,18 @@ def targets(assessment: "Assessment") -> list[str]:
     return lines
 
 
-def figures(assessment: "Assessment") -> list[str]:
-    """Each manoeuvre that was compared with references, or is of a kind that would be."""
-    lines = []
-    for each in assessment.qualities:
-        outcome = f"not scored. {each.reason}"
-        if each.score is not None:
-            furthest = ", ".join(deviation.text for deviation in each.deviations[:2])
-            outcome = f"{int(each.score)} {each.against}" + (f"; at most {furthest}." if furthest else ".")
-        lines.append(f"{clock_text(each.start_s)} {each.name}: {outcome}")
-    return lines
+def quality_text(quality: "Quality") -> str:
+    if quality.score is None:
+        return f"not scored. {quality.reason}"
+    furthest = ", ".join(deviation.text for deviation in quality.deviations[:2])
+    return f"{int(quality.score)} {quality.against}" + (f"; at most {furthest}." if furthest else ".")
 
 
-def sections(assessment: "Assessment") -> dict[str, list[str]]:
-    """What follows the findings, without the parts that have nothing in them."""
-    well, approaches = went_well(assessment)[:4], assessment.flying.approaches if assessment.flying else ()
-    parts = {
-        "Went well": [f"{capital(', '.join(well))}."] if well else [],
-        "Take-offs and landings": movements(assessment),
-        "The last approach": approach_lines(assessment, approaches[-1]) if approaches else [],
-        "Manoeuvres, scored from 60 to 100": figures(assessment),
-        "Targets": targets(assessment),
-        "Not measured": not_measured(assessment),
-        "Notes": notes(assessment),
-    }
-    return {title: lines for title, lines in parts.items() if lines}
+def left_out(corrections: "Corrections") -> list[str]:
+    trimmed = [f"Trimmed: only {span_text(*corrections.trim_s)} was assessed."] if corrections.trim_s else []
+    return trimmed + ["Excluded from training and progress."] * corrections.excluded
+
+
+def imported(each: "Imported") -> str:
+    state = f"is {'already' if each.already_there else 'now'}{' in' * each.added_to}"
+    return f"{PurePath(each.name).name} {state} flight {each.flight.id}"

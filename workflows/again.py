@@ -28,6 +28,7 @@ from workflows.request import Lesson, LessonRequest, Moment, prepare_at
 LEAD_IN_S = 20  # before a finding, to settle in
 LOWEST_START_FT = 100  # nobody can take over in the flare
 FREE_FLIGHT_MIN = 30
+WATCHING_SPEED = 4.0
 
 
 def prepare_again(flight: Flight, at_s: float | None, request: LessonRequest) -> Lesson:
@@ -74,6 +75,14 @@ def prepare_again(flight: Flight, at_s: float | None, request: LessonRequest) ->
         ),
         tags={"again": {"flight": flight.id, "at_s": at_s}},
     )
+
+
+def as_before(flight: Flight, host: str | None, rig: str | None) -> LessonRequest:
+    """A person flies a person's flight again. A virtual pilot of the same skill flies its own, to be watched."""
+    if not flight.simulated:
+        return LessonRequest("", host=host, rig=rig)
+    skill = next((str(label.value) for label in flight.labels if label.name == "skill"), "average")
+    return LessonRequest("", virtual=skill, speed=WATCHING_SPEED)
 
 
 def _chosen_time(flight: Flight, assessment: Assessment, at_s: float | None) -> float:

@@ -1,40 +1,67 @@
 """A flight with its results, and the corrections that an instructor makes to them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-
-from pydantic import ValidationError
+from typing import Any
 
 from assessors.assessment import Assessment
 from assessors.cache import assess
-from assessors.stick.assessor import history_of
 from assessors.stick.results import StickLanding
-from recordings.corrections import Corrections, read_corrections, write_corrections
+from recordings.corrections import Corrections, Note, Relabel, read_corrections
 from recordings.errors import DownwindError
 from recordings.files import home
 from recordings.flight import Flight
 from recordings.logbook import list_flights
-from recordings.store import open_sealed, seal
-from recordings.units import clock_seconds, clock_text
-from scenarios.aircraft import load_profile
+from recordings.store import open_sealed
+from workflows import editing
+from workflows.logbook import keep_grade, open_flight
+from workflows.replay import Replay, replay_of
 
 HISTORY_FLIGHTS = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Debrief:
     flight: Flight
     assessment: Assessment
+    corrections: Corrections
+    standard: str | None = None  # like the next, for this once
+    baseline: Flight | None = None
+
+    @cached_property
+    def replay(self) -> Replay:
+        return replay_of(self.flight)
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        """That was assessed."""
+        start_s, end_s = self.corrections.trim_s or (0.0, self.flight.duration_s)
+        return start_s, max(min(end_s, self.flight.duration_s), start_s + 1)
+
+    def again(self, flight: Flight) -> "Debrief":
+        """After the flight was corrected."""
+        return debrief(flight, self.standard, self.baseline, history=False)
+
+    def with_history(self) -> "Debrief":
+        """The stick's usual activity comes from earlier flights, which may have to be assessed first."""
+        if self.assessment.stick is None:
+            return self
+        from assessors.stick.assessor import history_of
+
+        stick = self.assessment.stick.model_copy(update={"history": history_of(_earlier_landings(self.flight))})
+        return replace(self, assessment=self.assessment.model_copy(update={"stick": stick}))
 
 
-def debrief(flight: Flight, standard: str | None = None, baseline: Flight | None = None) -> Debrief:
-    assessment = assess(flight, standard, baseline)
-    if assessment.stick:
-        stick = assessment.stick.model_copy(update={"history": history_of(_earlier_landings(flight))})
-        assessment = assessment.model_copy(update={"stick": stick})
-    return Debrief(flight, assessment)
+def debrief(
+    flight: Flight, standard: str | None = None, baseline: Flight | None = None, *, history: bool = True
+) -> Debrief:
+    ready = Debrief(flight, assess(flight, standard, baseline), read_corrections(flight.folder), standard, baseline)
+    if standard is None:
+        keep_grade(flight.folder, ready.assessment.grade)
+    return ready.with_history() if history else ready
 
 
 def _earlier_landings(flight: Flight) -> list[StickLanding]:
@@ -51,37 +78,70 @@ def _earlier_landings(flight: Flight) -> list[StickLanding]:
     landings: list[StickLanding] = []
     for flight_id in alike[-HISTORY_FLIGHTS:]:
         with suppress(DownwindError, OSError):  # a damaged flight is no reason to withhold this one's debrief
-            stick = assess(open_sealed(home() / "flights" / flight_id)).stick
+            earlier = open_sealed(home() / "flights" / flight_id)
+            stick = None if read_corrections(earlier.folder).excluded else assess(earlier).stick
             landings += stick.landings if stick else ()
     return landings
 
 
 def correct(
-    flight: Flight, changes: dict[str, str | float], instructor_flew: Sequence[str] = (), *, clear: bool = False
+    flight: Flight,
+    changes: Mapping[str, Any],
+    instructor_flew: Sequence[str] = (),
+    entries: Sequence[Note | Relabel] = (),
+    *,
+    clear: bool = False,
+    clear_notes: bool = False,
+    tell: Callable[[str], None] = lambda _: None,
 ) -> Flight:
-    """Corrections are kept with the flight, so a log that is not in the logbook yet is put there."""
-    if aircraft := changes.get("aircraft"):
-        load_profile(str(aircraft))
-        if Path(str(aircraft)).is_file():
-            changes = changes | {"aircraft": str(Path(str(aircraft)).resolve())}
-    kept = Corrections() if clear else read_corrections(flight.folder)
-    flew_s = sorted({*kept.instructor_flew_s, *(_stretch(text, flight) for text in instructor_flew)})
-    try:
-        corrections = Corrections.model_validate(kept.model_dump() | changes | {"instructor_flew_s": flew_s})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise DownwindError(f"{problem['loc'][0]} can't be {problem['input']}. {problem['msg']}.") from error
-    stored = flight if flight.folder else seal(flight)
-    assert stored.folder
-    write_corrections(stored.folder, corrections)
-    return stored
+    """`changes` are fields of `Corrections`, or `pilot`; None unsets one. All is checked before anything is kept."""
+    fields = {name: _resolved(name, value, flight) for name, value in changes.items()}
+    pilot = fields.pop("pilot", flight.pilot)
+    flew_s = {editing.stretch(text, flight) for text in instructor_flew}
+
+    def change(kept: Corrections) -> dict[str, Any]:
+        if clear and not clear_notes and (kept.notes or kept.labels):
+            tell("The notes, labels and rulings were kept. --clear-notes forgets those.")
+        written = {name: () if clear_notes else getattr(kept, name) for name in editing.WRITTEN}
+        start = (Corrections() if clear else kept).model_copy(update=written)
+        flew = {"instructor_flew_s": sorted({*start.instructor_flew_s, *flew_s})}
+        return dict(start) | flew | editing.adding(start, *entries) | fields
+
+    stored = editing.revise(flight, change, tell if clear else None)
+    return stored if pilot == flight.pilot else editing.reassign(stored, pilot)
 
 
-def _stretch(text: str, flight: Flight) -> tuple[float, float]:
-    start, _, end = text.partition("-")
-    start_s, end_s = clock_seconds(start), clock_seconds(end)
-    if not start_s < min(end_s, flight.duration_s):
-        raise DownwindError(
-            f"'{text}' is not a stretch of a flight of {clock_text(flight.duration_s)}. Write it like 02:00-03:10."
-        )
-    return start_s, end_s
+def _resolved(name: str, value: Any, flight: Flight) -> Any:
+    """As it is stored: a file by its whole path, a flight by its id, a stretch in seconds."""
+    from recordings.manifest import checked_pilot
+    from scenarios.aircraft import load_profile
+    from scenarios.files import available, locate
+
+    if not isinstance(value, str):
+        return value
+    match name:
+        case "aircraft":
+            load_profile(value)
+            return str(Path(value).resolve()) if Path(value).is_file() else value
+        case "panel":
+            path = locate(value, "panels", "panel")
+            return path.stem.lower() if path in available("panels").values() else str(path.resolve())
+        case "baseline":
+            return _baseline_id(flight, open_flight(value))
+        case "trim_s":
+            return editing.stretch(value, flight)
+        case "instructor_flew_s":
+            return [editing.stretch(part.strip(), flight) for part in value.split(",") if part.strip()]
+        case "pilot":
+            return checked_pilot(value)
+    return value
+
+
+def _baseline_id(flight: Flight, rest: Flight) -> str:
+    from assessors.baseline import find_rest
+
+    if rest.folder is None:
+        raise DownwindError("A baseline that stays with a flight must be in the logbook. Import it first.")
+    if why := find_rest(flight, rest).why_none:
+        raise DownwindError(why)
+    return rest.id

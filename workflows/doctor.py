@@ -1,6 +1,7 @@
 """Checks the set-up, and says what to do about each fault."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from recordings.errors import DownwindError
@@ -20,6 +21,18 @@ LISTEN_S = 1.5  # for sensors that were started by hand
 def examine(host: str | None, rig: str | None) -> list[Check]:
     """It also puts back whatever a killed lesson left changed in X-Plane."""
     return [*diagnose(Address.parse(host)), *_sensors(rig), _sound(), _data_folder(), *_own_files()]
+
+
+def preflight(host: str | None, rig: str | None, *, virtual: bool) -> Iterator[Check]:
+    """What one flight depends on, each as soon as it is known."""
+    yield _disk()
+    if virtual:
+        yield Check("Simulator", True, "JSBSim is built in.", None)
+        yield Check("Sensors", None, "The virtual pilot has a simulated body.", None)
+    else:
+        yield _sound()
+        yield from diagnose(Address.parse(host))
+        yield from _sensors(rig)
 
 
 def _sensors(rig: str | None) -> list[Check]:
@@ -44,20 +57,25 @@ def _sound() -> Check:
     return Check("Sound", True, "A player and a voice are installed.", None)
 
 
-def _data_folder() -> Check:
+def _disk() -> Check:
     try:
         free_gb = shutil.disk_usage(private_folder("flights")).free / 1e9
     except OSError as error:
         return Check(
             "Data folder", False, f"{home()}: {error.strerror}.", "Set DOWNWIND_HOME to a folder that you can write to."
         )
+    enough = free_gb >= LEAST_FREE_GB
+    return Check("Data folder", enough, f"{free_gb:.0f} GB are free.", None if enough else "Free some space.")
+
+
+def _data_folder() -> Check:
+    if not (disk := _disk()).ok:
+        return disk
     listing = list_flights()
-    found = f"{home()} holds {len(listing.flights)} flights, with {free_gb:.0f} GB free."
+    found = f"{home()} holds {len(listing.flights)} flights. {disk.found}"
     if listing.unreadable:
         return Check("Data folder", False, f"{found} {len(listing.unreadable)} more won't open.", listing.unreadable[0])
-    return Check(
-        "Data folder", free_gb >= LEAST_FREE_GB, found, None if free_gb >= LEAST_FREE_GB else "Free some space."
-    )
+    return Check("Data folder", True, found, None)
 
 
 def _own_files() -> list[Check]:

@@ -1,8 +1,15 @@
 """Which level a pilot should fly next. The thresholds are ours."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from recordings.corrections import read_corrections
 from recordings.errors import DownwindError
 from recordings.logbook import find, list_flights
 from scenarios.weather import LEVELS
+
+if TYPE_CHECKING:
+    from assessors.assessment import Assessment
 
 READY_GRADE, STRUGGLING_GRADE, POOR_GRADE = 85, 70, 50
 LEAST_COVERAGE = 0.6
@@ -11,7 +18,18 @@ FLIGHTS_SEARCHED = 12
 
 def next_level(scenario: str, pilot: str | None, *, simulated: bool) -> tuple[int, str]:
     """The level and the reason, from the pilot's last two whole, graded flights of this scenario."""
-    recent = _recent_grades(scenario, pilot, simulated)
+    return level_after(_recent_grades(scenario, pilot, simulated), scenario, pilot)
+
+
+def counts(assessment: "Assessment") -> bool:
+    """Whether enough was graded to move a pilot. A crash counts, however little was flown before it."""
+    coverage = assessment.flying.coverage if assessment.flying else 0
+    whole = coverage >= LEAST_COVERAGE or assessment.instructors_grade is not None
+    return assessment.grade is not None and (whole or assessment.grade == 0)
+
+
+def level_after(recent: Sequence[tuple[int, float]], scenario: str, pilot: str | None) -> tuple[int, str]:
+    """`recent` has the level and grade of up to two flights, the latest first."""
     if not recent:
         return min(LEVELS), f"there is no graded {scenario} flight by {pilot or 'a pilot with no id'} yet."
     level = recent[0][0]
@@ -44,12 +62,14 @@ def _recent_grades(scenario: str, pilot: str | None, simulated: bool) -> list[tu
     recent: list[tuple[int, float]] = []
     for flight_id, level in reversed(flights[-FLIGHTS_SEARCHED:]):
         try:
-            flying = assess(open_sealed(find(flight_id))).flying
+            flight = open_sealed(find(flight_id))
+            if read_corrections(flight.folder).excluded:
+                continue
+            assessment = assess(flight)
         except DownwindError:
             continue  # a damaged flight says nothing about the pilot
-        # A crash counts, however little was flown before it.
-        if flying and flying.grade is not None and (flying.coverage >= LEAST_COVERAGE or flying.grade == 0):
-            recent.append((level, flying.grade))
+        if counts(assessment):
+            recent.append((level, assessment.grade or 0))
         if len(recent) == 2:
             break
     return recent

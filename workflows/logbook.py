@@ -1,14 +1,83 @@
-"""Opening a flight by any of its names. The readers are heavy, so they are imported where they are used."""
+"""Browsing the logbook, and opening a flight by any of its names. The readers are heavy, so they are imported late."""
 
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from recordings import logbook
+from recordings.files import home, replace_text
 from recordings.manifest import MANIFEST_FILE
 
 if TYPE_CHECKING:
     from recordings.flight import Flight
+
+GRADE_FILE = "grade.cache"
+FIRST_BATCH, LATER_BATCHES = 50, 250
+
+
+@dataclass(frozen=True)
+class Entry:
+    flight: dict[str, Any]  # as in the JSON output
+    grade: float | None  # when it was last assessed
+    assessed: bool
+    excluded: bool
+    trimmed: bool
+    notes: int
+
+
+@dataclass(frozen=True)
+class Batch:
+    entries: list[Entry]
+    unreadable: list[str]
+    left: int  # flights still to be read
+
+
+def browse() -> Iterator[Batch]:
+    """The newest flights first, so that a long logbook opens as quickly as a short one."""
+    ids, size = logbook.newest_ids(), FIRST_BATCH
+    while True:
+        folders = [home() / "flights" / name for name in ids[:size]]
+        listing, ids, size = logbook.list_flights(among=filter(Path.is_dir, folders)), ids[size:], LATER_BATCHES
+        yield Batch([_entry(each.summary()) for each in listing.flights], listing.unreadable, len(ids))
+        if not ids:
+            return
+
+
+def _entry(flight: dict[str, Any]) -> Entry:
+    graded, corrections = (_fields(home() / "flights" / flight["id"] / x) for x in (GRADE_FILE, "corrections.json"))
+    grade, notes = graded.get("grade"), corrections.get("notes")
+    return Entry(
+        flight,
+        grade if isinstance(grade, float | int) else None,
+        bool(graded),
+        bool(corrections.get("excluded")),
+        bool(corrections.get("trim_s")),
+        len(notes) if isinstance(notes, list) else 0,
+    )
+
+
+def _fields(path: Path) -> dict[str, Any]:
+    """Unchecked, for speed. Damage is reported when the flight is opened."""
+    try:
+        fields = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def keep_grade(folder: Path | None, grade: float | None) -> None:
+    """So that the logbook can list it without reading the results."""
+    if folder and folder.parent == home() / "flights" and _fields(folder / GRADE_FILE) != {"grade": grade}:
+        with suppress(OSError):
+            replace_text(folder / GRADE_FILE, json.dumps({"grade": grade}))
+
+
+def forget_grade(folder: Path) -> None:
+    (folder / GRADE_FILE).unlink(missing_ok=True)
 
 
 def open_flight(name: "str | PathLike[str]") -> "Flight":

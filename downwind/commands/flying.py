@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from downwind.commands.shared import AsJson, FlightName, Host, Pilot, Rig, print_json, show_results
+from downwind.commands.shared import AsJson, FlightName, Host, Pilot, Rig, has_terminal, print_json, show_results
 
 if TYPE_CHECKING:
     from workflows.request import Lesson
@@ -112,7 +112,13 @@ def record(pilot: Pilot = None, host: Host = None, rig: Rig = None, as_json: AsJ
 
 
 def _fly(lesson: "Lesson", as_json: bool) -> None:
-    from tui.live import TerminalDesk
-    from workflows.lesson import fly
+    if has_terminal() and not as_json:
+        from tui.app import DownwindApp
+        from tui.screens.flying import lesson_outing
 
-    show_results(fly(lesson, TerminalDesk()).flight, as_json=as_json, interactive=True)
+        DownwindApp(outing=lesson_outing(lesson)).launch()
+    else:
+        from tui.live import TerminalDesk
+        from workflows.lesson import fly
+
+        show_results(fly(lesson, TerminalDesk()).flight, as_json=as_json, interactive=False)

@@ -71,7 +71,6 @@ def import_(
         return
     for each in outcome.flights:
         flight = each.flight.manifest.summary()
-        state = f"is {'already' if each.already_there else 'now'}{' in' * each.added_to}"
-        print(f"{Path(each.name).name} {state} flight {flight['id']}")
+        print(wording.imported(each))
         for line in (f"{wording.flight_line(flight)} · {', '.join(each.flight.streams)}", *flight["remarks"]):
             print(f"  {line}")

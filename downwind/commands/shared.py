@@ -33,6 +33,10 @@ def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
 
+def text_width() -> int | None:
+    return min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None
+
+
 def note(message: str) -> None:
     print(message, file=sys.stderr)
 
@@ -44,19 +48,22 @@ def print_json(document: object) -> None:
 def show_results(
     flight: "Flight", *, as_json: bool, interactive: bool, standard: str | None = None, baseline: str | None = None
 ) -> None:
-    from tui.summary import summary
     from workflows.debrief import debrief
     from workflows.logbook import open_flight
 
-    ready = debrief(flight, standard, open_flight(baseline) if baseline else None)
+    on_screen = interactive and not as_json and has_terminal()
+    ready = debrief(flight, standard, open_flight(baseline) if baseline else None, history=not on_screen)
     if as_json:
         print_json(ready.assessment.to_json())
-    elif interactive and has_terminal():
+    elif on_screen:
         from tui.app import DownwindApp
 
-        DownwindApp(ready).run()
+        DownwindApp(ready).launch()
     else:
-        print(summary(ready.assessment, min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else None))
+        from tui.summary import summary
+        from tui.wording import left_out
+
+        print(summary(ready.assessment, text_width(), left_out(ready.corrections)))
     statuses = {status.status for status in ready.assessment.assessors.values()}
     if "failed" in statuses and "ok" not in statuses:
         raise typer.Exit(1)

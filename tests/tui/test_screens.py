@@ -3,11 +3,11 @@ import html
 import re
 
 import pytest
+from tui.debrief import DebriefScreen
 
 from tests.imports import import_logs
 from tests.sketch import Sketch
 from tui.app import DownwindApp
-from tui.debrief import DebriefScreen
 from workflows.debrief import debrief
 
 

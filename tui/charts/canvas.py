@@ -76,7 +76,7 @@ class Canvas:
         return float(chart.trail.time_s[np.nan_to_num(np.hypot(x, 2 * y), nan=np.inf).argmin()])
 
     def line(self, row: int) -> str:
-        return self.glyphs[row].astype("<u4").tobytes().decode("utf-32-le")
+        return str(self.glyphs[row].astype("<u4").tobytes(), "utf-32-le")
 
     def _x(self, values: Values | float) -> Floats:
         return self.chart.x.share(values) * self.width

@@ -93,7 +93,8 @@ class Axis:
 
     def share(self, values: Values | float) -> Floats:
         """0 at the low end and 1 at the high one."""
-        return (np.asarray(values, float) - self.low) / (self.high - self.low)
+        shares: Floats = (np.asarray(values, float) - self.low) / (self.high - self.low)
+        return shares
 
     def ticks(self, most: int) -> dict[float, str]:
         if self.names or self.kind == "hidden":

@@ -1,0 +1,105 @@
+"""The pages of a debrief: which words stand beside which plots, on screen and in the report."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+from tui import pilot_rows, rows
+from tui.charts import approach, body, gaze, instruments, lanes, paths, traces
+from tui.charts.look import Look
+from tui.charts.model import Chart
+from tui.charts.traces import ALTITUDES, CHANNELS, SPEEDS
+from tui.rows import Row
+from workflows.debrief import Debrief
+
+Drawing: TypeAlias = Callable[[Debrief, Look], Chart]
+
+
+@dataclass(frozen=True)
+class Panel:
+    draw: Drawing
+    height: int = 2  # against the others of its page
+    half: bool = False  # it shares a row with its neighbour
+    shows: tuple[str, ...] = ()  # the channels whose evidence it is
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    rows: Callable[[Debrief], list[Row]]
+    panels: tuple[Panel, ...]
+    margin: int = 6  # columns for the y labels, so that the page's clocks line up
+    by_approach: bool = False  # its plots are of the approach that the cursor is in
+
+
+def _trace(*channels: str) -> Panel:
+    return Panel(partial(traces.trace, channels=channels), shows=channels)
+
+
+def _other_trace(look: Look) -> tuple[str, ...]:
+    return (look.channel,) if look.channel in CHANNELS and look.channel not in (*ALTITUDES, *SPEEDS) else ()
+
+
+def _further_trace(debrief: Debrief, look: Look) -> Chart:
+    return traces.trace(debrief, look, _other_trace(look) or ("vertical_speed_fpm",))
+
+
+def _further_evidence(debrief: Debrief, look: Look) -> Chart:
+    """What the pilot was looking at, unless the finding is of a trace that has no plot of its own."""
+    if look.channel == "workload":
+        return body.workload(debrief, look)
+    return (
+        gaze.looks(debrief, look)
+        if debrief.assessment.scan and not _other_trace(look)
+        else _further_trace(debrief, look)
+    )
+
+
+def _raw(*kinds: str) -> Panel:
+    return Panel(partial(body.raw_signal, kinds=kinds))
+
+
+OTHER_TRACES = tuple(name for name in CHANNELS if name not in (*ALTITUDES, *SPEEDS))
+TRACK = Panel(paths.ground_track, 3, half=True)
+PATH = Panel(paths.path_3d, 3, half=True)
+ALTITUDE, SPEED, BANK = _trace(*ALTITUDES), _trace(*SPEEDS), _trace("roll_deg")
+LOOKS, WORKLOAD, SAFETY = Panel(gaze.looks, 3), Panel(body.workload), Panel(lanes.safety)
+EVIDENCE = Panel(_further_evidence, shows=(*OTHER_TRACES, "gaze", "workload"))
+
+SUMMARY = Page("Summary", rows.findings, (TRACK, PATH, ALTITUDE, SPEED, EVIDENCE), 10)
+STANDARD = Page("Standard", rows.checks, (ALTITUDE, SPEED, BANK, Panel(_further_trace, shows=OTHER_TRACES)))
+APPROACH = Page(
+    "Approach",
+    rows.approaches,
+    (
+        Panel(approach.profile, 4),
+        Panel(approach.centreline, half=True),
+        Panel(approach.stick_spectrum, half=True),
+        SPEED,
+    ),
+    by_approach=True,
+)
+COCKPIT = Page("Cockpit", rows.events, (Panel(instruments.replayed, 7), _trace("stick_pitch"), _trace("throttle")))
+DEBRIEF_PAGES = (
+    SUMMARY,
+    STANDARD,
+    Page("Path", rows.maneuvers, (Panel(paths.path_3d, 6), TRACK, Panel(_trace("normal_g").draw, 3, half=True))),
+    APPROACH,
+    COCKPIT,
+    Page("Scan", pilot_rows.scan, (Panel(gaze.heat_map, 7), LOOKS), 10),
+    Page("Mind", pilot_rows.mind, (WORKLOAD, SAFETY, Panel(lanes.attention, 3), ALTITUDE), 13),
+    Page("Body", pilot_rows.body, (*(Panel(partial(body.measure, place=n)) for n in range(3)), Panel(body.difficulty))),
+    Page("Info", rows.about, (Panel(paths.ground_track, 5), ALTITUDE)),
+)
+REVIEW_PAGES = (
+    Page(
+        "Moments",
+        pilot_rows.reviews,
+        (LOOKS, WORKLOAD, _raw("ecg", "pulse", "heart_rate", "beats"), _raw("eda", "respiration"), _raw("eeg", "emg")),
+        10,
+    ),
+    Page("Gaze", pilot_rows.reviews, (Panel(gaze.heat_map, 5), Panel(lanes.attention), SAFETY), 13),
+    Page("Notes and labels", rows.written, (TRACK, PATH, ALTITUDE, SPEED)),
+    Page("Targets", rows.about, (ALTITUDE, SPEED)),
+)
