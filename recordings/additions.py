@@ -1,16 +1,16 @@
 """Adding files to a sealed flight. What is sealed, and the flight's time zero, never change."""
 
 import re
-import tempfile
 from dataclasses import replace
 from pathlib import Path, PurePath
 
 import numpy as np
 
 from recordings import logbook
-from recordings.files import replace_text, sync_folder
+from recordings.drafts import draft_folder
+from recordings.files import move, replace_text, sync_folder
 from recordings.flight import Flight, entry_for, free_name
-from recordings.manifest import MANIFEST_FILE, Addition
+from recordings.manifest import MANIFEST_FILE, Addition, Origin, read_manifest
 from recordings.store import open_sealed, write_files
 from recordings.streams import Stream
 
@@ -26,11 +26,11 @@ def add_to_flight(folder: Path, part: Flight, addition: Addition) -> bool:
         part = _only_new(part, flight)
         if not (part.streams or part.labels or part.events):
             return False
-        with tempfile.TemporaryDirectory(prefix=".adding-", dir=folder) as scratch:
+        with draft_folder(folder.parent) as scratch:
             marks_file = free_name("marks", {PurePath(name).stem for name in manifest.sha256}) + ".json"
-            sha256 = write_files(Path(scratch), part, marks_file)
+            sha256 = write_files(scratch, part, marks_file)
             for name in sha256:
-                (Path(scratch) / name).replace(folder / name)
+                move(scratch / name, folder / name)
         sync_folder(folder)
         manifest = replace(
             manifest,
@@ -41,6 +41,18 @@ def add_to_flight(folder: Path, part: Flight, addition: Addition) -> bool:
         replace_text(folder / MANIFEST_FILE, manifest.to_json())
         sync_folder(folder)
     return True
+
+
+def fill_in(folder: Path, said: Origin) -> bool:
+    """Give a flight the pilot or the date that its first import lacked. Its id stays. False if nothing changed."""
+    with logbook.changing():
+        manifest = read_manifest(folder)
+        origin = replace(manifest.origin, pilot=manifest.origin.pilot or said.pilot)
+        if said.started_at and not origin.started_at:
+            origin = replace(origin, started_at=said.started_at, remarks=said.remarks)
+        if origin != manifest.origin:
+            replace_text(folder / MANIFEST_FILE, replace(manifest, origin=origin).to_json())
+        return origin != manifest.origin
 
 
 def _only_new(part: Flight, flight: Flight) -> Flight:

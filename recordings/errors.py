@@ -19,4 +19,6 @@ def explained(error: Exception) -> str:
     """For work that notes a failure and goes on."""
     if isinstance(error, OSError):
         return f"{error.filename or 'the system'}: {error.strerror or error}."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. Close other programs, or split the recording."
     return str(error) if isinstance(error, DownwindError) else f"A fault in Downwind: {error!r}"

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import BinaryIO
 from platformdirs import user_data_path
 
 OWNER_ONLY = 0o700
+MOVE_TRIES, MOVE_AGAIN_S = 100, 0.05
 REFERENCES = "references"  # the folder of well-flown manoeuvres, each of which names its pilot
 
 
@@ -55,6 +57,18 @@ def replace_text(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
         write_synced(draft, text.encode())
-        draft.replace(path)
+        move(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def move(path: Path, target: Path) -> Path:
+    """In one step. Windows refuses while another command, or a virus scanner, has either open, so wait for it."""
+    for _ in range(MOVE_TRIES if os.name == "nt" else 0):
+        try:
+            return path.replace(target)
+        except PermissionError:
+            if target.is_dir():  # which is how it says that the name is taken
+                raise
+            time.sleep(MOVE_AGAIN_S)
+    return path.replace(target)

@@ -11,12 +11,14 @@ import struct
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from recordings.files import private_folder, sync_folder, write_synced
+from recordings.files import move, private_folder, sync_folder, write_synced
 from recordings.locks import Lock
+from recordings.logbook import same_flight
 from recordings.manifest import Origin, origin_from
 
 FINGERPRINT_BYTES = 4
@@ -70,7 +72,9 @@ class Journal:
 
     @classmethod
     def create(cls, origin: Origin, start_s: float | None = None) -> "Journal":
-        name = f"{secrets.token_hex(FINGERPRINT_BYTES)}{SUFFIX}"
+        # A journal with a stored flight's fingerprint would be taken for that flight, and deleted.
+        fingerprints = iter(lambda: secrets.token_hex(FINGERPRINT_BYTES), None)
+        name = next(each for each in fingerprints if not same_flight(each)) + SUFFIX
         journal = cls(private_folder("journals") / name, Cover(origin, start_s))
         try:
             journal.append([])
@@ -108,13 +112,12 @@ class Journal:
                 if isinstance(record, int):
                     yield record
                     continue
-                source, sequence, arrived_s, own = ENTRY.unpack_from(record)
-                if source == COVER_SOURCE:
-                    fields = json.loads(record[ENTRY.size :])
-                    self.cover = Cover(**fields | {"origin": origin_from(fields["origin"])})
-                elif sequence > latest.get(source, -1):
-                    latest[source] = sequence
-                    yield Entry(source, sequence, arrived_s, own, record[ENTRY.size :])
+                entry = _entry(record)
+                if entry.source == COVER_SOURCE:
+                    self.cover = cover_from(entry)
+                elif entry.sequence > latest.get(entry.source, -1):
+                    latest[entry.source] = entry.sequence
+                    yield entry
 
     def close(self) -> None:
         self._file.close()
@@ -123,16 +126,39 @@ class Journal:
     def set_aside(self) -> Path:
         """Keep the file, where no command will try to recover it again."""
         self._file.close()
-        return self.path.rename(self.path.with_suffix(".damaged"))
+        kept = move(self.path, self.path.with_suffix(".damaged"))
+        self._lock.release()
+        return kept
 
     def delete(self) -> None:
         self._file.close()
-        self.path.unlink(missing_ok=True)
+        with suppress(PermissionError):  # on Windows, while another process reads it; the next command deletes it
+            self.path.unlink(missing_ok=True)
         self._lock.release()
 
 
-def _records(file: BinaryIO) -> Iterator[bytes | int]:
-    position = good_until = 0
+def read_on(path: Path, position: int) -> tuple[list[Entry], int]:
+    """For following a journal that is being written: its whole entries from a place on, covers too, and the next."""
+    entries = []
+    with path.open("rb", buffering=SCAN_BYTES) as file:
+        for record in _records(file, position):
+            if not isinstance(record, int):
+                entries.append(_entry(record))
+                position = file.tell()
+    return entries, position
+
+
+def cover_from(entry: Entry) -> Cover:
+    fields = json.loads(entry.content)
+    return Cover(**fields | {"origin": origin_from(fields["origin"])})
+
+
+def _entry(record: bytes) -> Entry:
+    return Entry._make((*ENTRY.unpack_from(record), record[ENTRY.size :]))
+
+
+def _records(file: BinaryIO, start: int = 0) -> Iterator[bytes | int]:
+    position = good_until = file.seek(start)
     while len(framing := file.read(FRAMING.size)) == FRAMING.size:
         marker, length, crc = FRAMING.unpack(framing)
         record = file.read(length) if marker == MARKER and ENTRY.size <= length <= MAX_RECORD_BYTES else b""

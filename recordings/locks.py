@@ -1,7 +1,8 @@
 """Locks that the system frees when their process dies, which is how abandoned work is told from live work."""
 
+import errno
 import sqlite3
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from recordings.files import private_folder
@@ -19,12 +20,17 @@ class Lock:
     def __init__(self, guarded: Path, wait_s: float = CONTEST_S) -> None:
         self._guarded = guarded
         self._path = private_folder("locks") / guarded.name
-        self._database = sqlite3.connect(self._path, wait_s, check_same_thread=False)
         try:
-            self._database.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE;")
-        except sqlite3.OperationalError as error:
-            self._database.close()
-            raise InUseError(guarded) from error
+            with ExitStack() as failing:
+                self._database = sqlite3.connect(self._path, wait_s, check_same_thread=False)
+                failing.callback(self._database.close)
+                self._database.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE;")
+                failing.pop_all()
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise InUseError(guarded) from error
+            cause = f"a lock can't be made here, so the disk may be full or read-only ({error})"
+            raise OSError(errno.EIO, cause, str(self._path.parent)) from error
         with suppress(FileNotFoundError):  # its last holder has just finished with it
             self._path.chmod(0o600)
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from recordings.errors import DownwindError
 
@@ -111,8 +112,9 @@ def read_manifest(folder: Path, place: str | None = None) -> Manifest:
             additions=[Addition(**addition) for addition in fields.get("additions", ())],
         )
         _check(manifest)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise DownwindError(f"{place or path} is damaged ({error!r}). Restore it from a backup.") from error
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise DownwindError(f"{place or path} is damaged ({cause}). Restore it from a backup.") from error
     return manifest
 
 
@@ -122,6 +124,17 @@ def _check(manifest: Manifest) -> None:
             raise ValueError(f"{name[:80]} can't be a file of a flight")
     if not 0 <= manifest.duration_s < 1e9:
         raise ValueError(f"a flight can't last {manifest.duration_s} s")
+    # One flight's manifest must not be able to stop the listing of all the others.
+    origin = manifest.origin
+    _check_types("origin", origin, source=str, pilot=str | None, started_at=str | None, aircraft=str | None)
+    _check_types("origin", origin, lesson=dict | None, briefing=dict | None)
+    for name, entry in manifest.streams.items():
+        _check_types(name, entry, kind=str, samples=int, about=dict, rate_hz=int | float | None)
+    if not all(isinstance(remark, str) for remark in manifest.summary()["remarks"]):
+        raise ValueError("a remark is not text")
+    _check_start(origin)
+    if not FLIGHT_ID.fullmatch(manifest.id):
+        raise ValueError(f"{manifest.id!r:.40} is no flight's id")
 
 
 def typed(shape: type[Shape], content: bytes, place: object) -> Shape:
@@ -136,12 +149,22 @@ def typed(shape: type[Shape], content: bytes, place: object) -> Shape:
         raise DownwindError(f"{place} is damaged ({where}: {problem['msg']}). Export it again.") from error
 
 
+def _check_types(place: str, record: object, **kinds: Any) -> None:
+    for name, kind in kinds.items():
+        if not isinstance(value := getattr(record, name), kind):
+            raise ValueError(f"{place}.{name} can't be {value!r:.40}")
+
+
+def _check_start(origin: Origin) -> None:
+    if origin.started_at is not None and datetime.fromisoformat(origin.started_at).tzinfo is None:
+        raise ValueError("its start has no time zone")
+
+
 def check_origin(origin: Origin, place: object) -> None:
     """What the listing of flights relies on, for a flight from another PC."""
     checked_pilot(origin.pilot)
     try:
-        if origin.started_at and datetime.fromisoformat(origin.started_at).tzinfo is None:
-            raise ValueError("its start has no time zone")
+        _check_start(origin)
     except ValueError as error:
         raise DownwindError(f"{place} is damaged ({error}). Export it again.") from error
 
@@ -150,7 +173,7 @@ def checked_pilot(pilot: str | None) -> str | None:
     """A pilot's id is a pseudonym of the user's choice. It is only ever data, never part of a path."""
     if pilot is None:
         return None
-    pilot = pilot.strip()
+    pilot = normalize("NFC", pilot).strip()  # macOS gives an accent as a character of its own
     if not (0 < len(pilot) <= MAX_PILOT_LENGTH and pilot.isprintable()):
         raise DownwindError(
             f"{pilot[:80]!r} can't be a pilot's id: use 1 to {MAX_PILOT_LENGTH} printable characters, such as P07."

@@ -7,25 +7,27 @@ from pathlib import Path, PurePath
 from recordings import logbook
 from recordings.additions import add_to_flight
 from recordings.corrections import Corrections, read_corrections, write_corrections
-from recordings.files import private_folder, replace_text, sync_folder
+from recordings.files import move, private_folder, replace_text, sync_folder
+from recordings.importers.bundle import CALIBRATION_FOLDER
 from recordings.manifest import MANIFEST_FILE, read_manifest
 from recordings.store import open_sealed
+
+LISTS = ("instructor_flew_s", "notes", "labels")  # the corrections to which two instructors can each add
 
 
 def take_in(copy: Path) -> tuple[Path, bool, list[str]]:
     """`copy` is a verified folder on the logbook's disk, and is used up. Returns the flight's folder, whether
     anything was added, and what the user should know."""
     theirs, notes = read_corrections(copy), []
-    if theirs.aircraft and re.search(r"[/\\]", theirs.aircraft):
-        theirs = theirs.model_copy(update={"aircraft": None})
-        write_corrections(copy, theirs)
-        notes.append(
-            f"{copy.name} was corrected with an aircraft file of the other PC. Set it with `downwind correct`."
-        )
+    for name in ("aircraft", "panel"):
+        if re.search(r"[/\\]", getattr(theirs, name) or ""):
+            theirs = theirs.model_copy(update={name: None})
+            write_corrections(copy, theirs)
+            notes.append(f"{copy.name} was corrected with the other PC's {name} file. Set it with `downwind correct`.")
     with logbook.changing():
         folder = logbook.same_flight(copy.name)
         if folder is None:
-            folder = copy.rename(private_folder("flights") / copy.name)
+            folder = move(copy, private_folder("flights") / copy.name)
             sync_folder(folder.parent)
             return folder, True, notes
 
@@ -37,10 +39,23 @@ def take_in(copy: Path) -> tuple[Path, bool, list[str]]:
         replace_text(copy / MANIFEST_FILE, replace(manifest, sha256=files, streams=streams).to_json())
         added |= add_to_flight(folder, open_sealed(copy), addition)
 
-    ours = read_corrections(folder)
-    merged = Corrections.model_validate(theirs.model_dump() | ours.model_dump(exclude_defaults=True))
-    if merged != ours:
-        write_corrections(folder, merged)
-    if any(getattr(merged, name) != getattr(theirs, name) for name in theirs.model_dump(exclude_defaults=True)):
+    with logbook.changing():
+        if (copy / CALIBRATION_FOLDER).exists() and not (folder / CALIBRATION_FOLDER).exists():
+            move(copy / CALIBRATION_FOLDER, folder / CALIBRATION_FOLDER)
+            added = True
+        ours = read_corrections(folder)
+        if (merged := _merged(ours, theirs)) != ours:
+            write_corrections(folder, merged)
+    settings = theirs.model_dump(exclude_defaults=True, exclude=set(LISTS))
+    if any(getattr(merged, name) != getattr(theirs, name) for name in settings):
         notes.append(f"{folder.name} is corrected differently in the file. The corrections made here were kept.")
     return folder, added or merged != ours, notes
+
+
+def _merged(ours: Corrections, theirs: Corrections) -> Corrections:
+    """Ours come last, so that they prevail where both label one stretch."""
+    lists = {
+        name: (*(x for x in getattr(theirs, name) if x not in getattr(ours, name)), *getattr(ours, name))
+        for name in LISTS
+    }
+    return Corrections.model_validate(theirs.model_dump() | ours.model_dump(exclude_defaults=True) | lists)

@@ -1,29 +1,26 @@
 """Tidying up after a process that died. Every command starts here, so nothing heavy is imported until it is needed."""
 
-import shutil
 from contextlib import suppress
 
-from recordings.errors import DownwindError
+from recordings.drafts import sweep
+from recordings.errors import DownwindError, explained
 from recordings.files import home
 from recordings.journal import SUFFIX, Journal
-from recordings.locks import InUseError, Lock
+from recordings.locks import InUseError
 
-DRAFT_PREFIX = ".sealing-"
 CUT_SHORT = "The recording was cut short, and recovered. Up to its last second may be missing."
 
 
 def recover_interrupted() -> list[str]:
     """Seal any recording whose process died. Returns a message about each."""
-    for draft in (home() / "flights").glob(f"{DRAFT_PREFIX}*"):
-        with suppress(InUseError), Lock(draft):
-            shutil.rmtree(draft, ignore_errors=True)
+    sweep(home() / "flights")
     messages = []
     for path in sorted((home() / "journals").glob(f"*{SUFFIX}")):
         try:
             with suppress(InUseError, FileNotFoundError):  # live, or another command has just recovered it
                 messages += _recover(Journal(path))
         except (DownwindError, OSError) as error:
-            messages.append(str(error))
+            messages.append(explained(error))
         except Exception as error:  # every command starts here, so one journal must not be able to stop them all
             messages.append(f"An interrupted recording can't be sealed ({error!r}). It is kept in {path}.")
     return messages

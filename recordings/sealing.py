@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from recordings import logbook
+from recordings.drafts import draft_folder
 from recordings.errors import DownwindError
 from recordings.flight import Flight, describe
 from recordings.journal import Journal
@@ -16,7 +17,7 @@ from recordings.manifest import Origin
 from recordings.marks import Event, LabelChange, labels_from
 from recordings.messages import Samples, decode
 from recordings.parquet import TableWriter
-from recordings.store import MARKS_FILE, draft_folder, open_sealed, publish, write_marks
+from recordings.store import MARKS_FILE, open_sealed, publish, write_marks
 from recordings.stream_files import StreamFiles
 from recordings.survey import Survey, Track, TrackKey, survey
 from recordings.timeline import Timeline

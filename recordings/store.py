@@ -3,23 +3,21 @@
 import hashlib
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import asdict, replace
 from math import inf
 from pathlib import Path
+from typing import Any
 
+from recordings.drafts import draft_folder
 from recordings.errors import DownwindError
-from recordings.files import OWNER_ONLY, private_folder, sync_folder, write_synced
+from recordings.files import move, sync_folder, write_synced
 from recordings.flight import Flight
 from recordings.kinds import KINDS
-from recordings.locks import Lock
 from recordings.manifest import MANIFEST_FILE, Manifest, read_manifest
 from recordings.marks import Event, Label
-from recordings.parquet import TableWriter, read_table
-from recordings.recovery import DRAFT_PREFIX
 from recordings.streams import Stream
 
 MARKS_FILE = "marks.json"
@@ -31,24 +29,12 @@ def seal(flight: Flight) -> Flight:
         return publish(draft, replace(flight.manifest, sha256=write_files(draft, flight, MARKS_FILE)))
 
 
-@contextmanager
-def draft_folder() -> Iterator[Path]:
-    """Where a flight is put together, unseen by the logbook."""
-    draft = private_folder("flights") / f"{DRAFT_PREFIX}{secrets.token_hex(8)}"
-    with Lock(draft):
-        draft.mkdir(OWNER_ONLY)
-        try:
-            yield draft
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-
-
 def publish(draft: Path, manifest: Manifest) -> Flight:
     folder = draft.with_name(manifest.id)
     write_synced(draft / MANIFEST_FILE, manifest.to_json().encode())
     sync_folder(draft)
     try:
-        draft.rename(folder)
+        move(draft, folder)
     except OSError:
         # Ids are unique to their data, so a flight that is already there is this one.
         if not (folder / MANIFEST_FILE).exists():
@@ -59,6 +45,8 @@ def publish(draft: Path, manifest: Manifest) -> Flight:
 
 def write_files(folder: Path, flight: Flight, marks_file: str) -> dict[str, str]:
     """Everything but the manifest. Returns each file's checksum by its name."""
+    from recordings.parquet import TableWriter
+
     sha256 = {marks_file: write_marks(folder / marks_file, flight.labels, flight.events)}
     for name, stream in flight.streams.items():
         path = folder / f"{name}.parquet"
@@ -88,19 +76,52 @@ def synced_checksum(path: Path) -> str:
 
 
 def open_sealed(folder: Path) -> Flight:
-    """The manifest says which files are the flight's. A later import has a marks file of its own."""
+    """The manifest says which files are the flight's. Damage to any other is reported when that one is needed."""
     manifest = read_manifest(folder)
+    labels: Sequence[Label]
+    events: Sequence[Event]
+    try:
+        labels, events = _read_marks(folder, manifest)
+    except DownwindError as error:
+        labels = events = _Damaged(str(error))
+    attachments = {name: folder / name for name in manifest.sha256 if not name.endswith((".json", ".parquet"))}
+    return Flight(manifest, _SealedStreams(folder, manifest), labels, events, folder, attachments)
+
+
+def _read_marks(folder: Path, manifest: Manifest) -> tuple[tuple[Label, ...], tuple[Event, ...]]:
+    """A later import has a marks file of its own."""
     labels: list[Label] = []
     events: list[Event] = []
     for name in (name for name in manifest.sha256 if name.endswith(".json")):
-        content = (folder / name).read_bytes()
-        if hashlib.sha256(content).hexdigest() != manifest.sha256[name]:
-            raise DownwindError(f"{folder / name} has changed since it was sealed. Restore it from a backup.")
-        marks = json.loads(content)
+        _verify(folder / name, manifest)
+        marks = json.loads((folder / name).read_bytes())
         labels += (Label(**label) for label in marks["labels"])
         events += (Event(**event) for event in marks["events"])
-    attachments = {name: folder / name for name in manifest.sha256 if not name.endswith((".json", ".parquet"))}
-    return Flight(manifest, _SealedStreams(folder, manifest), tuple(labels), tuple(events), folder, attachments)
+    return tuple(labels), tuple(events)
+
+
+def _verify(path: Path, manifest: Manifest) -> None:
+    try:
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() == manifest.sha256.get(path.name):
+                return
+        cause = "it has changed since it was sealed"
+    except OSError as error:
+        cause = str(error.strerror)
+    raise DownwindError(f"{path} is damaged ({cause}). Restore it from a backup.")
+
+
+class _Damaged(Sequence[Any]):
+    """In place of marks that can't be read. To go on as if there were none would grade a pause as flying."""
+
+    def __init__(self, message: str) -> None:
+        self._message = message
+
+    def __len__(self) -> int:
+        raise DownwindError(self._message)
+
+    def __getitem__(self, _: Any) -> Any:
+        raise DownwindError(self._message)
 
 
 class _SealedStreams(Mapping[str, Stream]):
@@ -108,6 +129,7 @@ class _SealedStreams(Mapping[str, Stream]):
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self._folder = folder
+        self._manifest = manifest
         self._entries = manifest.streams
         self._read: dict[str, Stream] = {}
 
@@ -122,6 +144,8 @@ class _SealedStreams(Mapping[str, Stream]):
 
     def __getitem__(self, name: str) -> Stream:
         if name not in self._read:
+            if name in self._entries:  # a window has its pages' checksums, which leave out the names of the channels
+                _verify(self._folder / f"{name}.parquet", self._manifest)
             self._read[name] = self._load(name, -inf, inf)
         return self._read[name]
 
@@ -129,6 +153,10 @@ class _SealedStreams(Mapping[str, Stream]):
         return (self._read.get(name) or self._load(name, start_s, end_s)).window(start_s, end_s)
 
     def _load(self, name: str, start_s: float, end_s: float) -> Stream:
+        from recordings.parquet import read_table
+
         entry = self._entries[name]
+        if entry.kind not in KINDS:
+            raise DownwindError(f"{self._folder} has a kind of stream, {entry.kind!r}, that is new. Upgrade Downwind.")
         table = read_table(self._folder / f"{name}.parquet", KINDS[entry.kind].dtype, start_s, end_s)
         return Stream(entry.kind, *table, entry.simulated, entry.rate_hz, entry.about)

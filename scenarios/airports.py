@@ -8,7 +8,7 @@ import numpy as np
 
 from recordings.errors import DownwindError
 from recordings.units import FT_PER_NM, M_PER_FT
-from scenarios.runway import EARTH, Runway
+from scenarios.runway import Runway, earth
 from scenarios.runway_table import ENDS, airports, runways
 
 USUAL_WIDTH_FT = 100
@@ -37,11 +37,11 @@ def _ends(row: dict[str, Any]) -> list[Runway]:
         corners = [row[f"{end}_{axis}_deg"] for end in (near, far) for axis in ("longitude", "latitude")]
         if None in corners:
             return []
-        course_deg, _, length_m = EARTH.inv(*corners)
+        course_deg, _, length_m = earth().inv(*corners)
         if not length_m / M_PER_FT >= SHORTEST_RUNWAY_FT:
             return []
         displaced_ft = row[f"{near}_displaced_threshold_ft"] or 0.0
-        longitude_deg, latitude_deg, _ = EARTH.fwd(corners[0], corners[1], course_deg, displaced_ft * M_PER_FT)
+        longitude_deg, latitude_deg, _ = earth().fwd(corners[0], corners[1], course_deg, displaced_ft * M_PER_FT)
         elevations = [row[f"{end}_elevation_ft"] for end in (near, far)]
         ends.append(
             Runway(
@@ -106,7 +106,7 @@ def airfield_at(latitude_deg: float, longitude_deg: float, within_nm: float) -> 
     """The nearest airfield, for one whose runways the table does not locate: its code, its elevation (or
     NaN) and the names of its runway ends."""
     fields = [
-        (EARTH.inv(longitude_deg, latitude_deg, row["longitude_deg"], row["latitude_deg"])[2], row)
+        (earth().inv(longitude_deg, latitude_deg, row["longitude_deg"], row["latitude_deg"])[2], row)
         for row in _rows_near(airports(), "", latitude_deg, longitude_deg)
         # Entries with no position are filed at 0°N 0°E, which is open sea.
         if row["type"].endswith("_airport") and abs(row["latitude_deg"]) + abs(row["longitude_deg"]) > 1

@@ -2,8 +2,10 @@
 
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
+from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
@@ -12,6 +14,7 @@ from recordings.errors import DownwindError, did_you_mean
 from recordings.files import home
 
 MAX_FILE_BYTES = 2**20
+MAX_DEPTH = 20
 MAX_PROBLEMS_SHOWN = 10
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -19,11 +22,15 @@ Choice = TypeVar("Choice")
 
 
 def _as_word(value: object) -> object:
-    return re.sub(r"[\s_]+", "-", value.strip().lower()) if isinstance(value, str) else value
+    return (
+        re.sub(r"[\s_]+", "-", normalize("NFKC", value).strip().rstrip(".").lower())
+        if isinstance(value, str)
+        else value
+    )
 
 
 def _as_ident(value: object) -> object:
-    return str(value).strip().upper() if isinstance(value, str) or type(value) is int else value
+    return normalize("NFKC", str(value)).strip().upper() if isinstance(value, str) or type(value) is int else value
 
 
 Word = Annotated[Choice, BeforeValidator(_as_word)]  # "Left", "touch and go"
@@ -54,38 +61,58 @@ def locate(name: str, folder: str, what: str) -> Path:
 
 def read_toml(path: Path, model: type[Model]) -> Model:
     """Check the whole file, and report every problem with its line."""
+    if not path.is_file():
+        raise DownwindError(f"{path} is not a file.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise DownwindError(f"{path} is over {MAX_FILE_BYTES // 2**20} MB, which is too large for a settings file.")
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        # As pasted from a web page or typed on a Mac: neither difference can be seen.
+        text = normalize("NFC", path.read_text(encoding="utf-8-sig")).replace("\u00a0", " ")
         document = _with_plain_keys(tomllib.loads(text))
         if not document:
             raise DownwindError(f"{path} is empty. Check that it was saved, or start from an example in the manual.")
         return model.model_validate(document)
     except UnicodeDecodeError as error:
         raise DownwindError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise DownwindError(
-            f'{path} is not valid TOML: {error}. Write each setting as key = value, with text in "straight quotes" '
-            "and decimals with a point."
-        ) from error
     except ValidationError as error:
-        problems = [f"{place(path, text, e['loc'])}: {_explain(model, e)}" for e in _causes(error)]
-        raise DownwindError("\n".join(problems[:MAX_PROBLEMS_SHOWN])) from error
+        causes = _causes(error)[:MAX_PROBLEMS_SHOWN]
+        raise DownwindError(
+            "\n".join(f"{place(path, text, e['loc'])}: {_explain(model, e)}" for e in causes)
+        ) from error
+    except RecursionError as error:
+        raise DownwindError(f"{path} is not valid TOML: it nests too deep. Check its brackets.") from error
+    except ValueError as error:
+        raise DownwindError(f"{path} is not valid TOML: {_syntax_problem(text, error)}") from error
+
+
+def _syntax_problem(text: str, error: ValueError) -> str:
+    at = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(at[1]) - 1].strip()[:80] if at else ""
+    if "\\" in line:
+        advice = "Put a Windows path in 'single quotes', or write it with /."
+    elif line.startswith("```"):
+        advice = "Delete the lines of backticks."
+    else:
+        advice = 'Write each setting as key = value, with text in "straight quotes" and decimals with a point.'
+    return f"{error}{f', in {line!r}' * bool(line)}. {advice}"
 
 
 def _plain_key(key: str) -> str:
     return re.sub(r"[\s-]+", "_", key.strip().lower())
 
 
-def _with_plain_keys(value: Any) -> Any:
+def _with_plain_keys(value: Any, depth: int = 0) -> Any:
+    if depth > MAX_DEPTH:
+        raise RecursionError
     if isinstance(value, dict):
-        plain = {_plain_key(key): _with_plain_keys(item) for key, item in value.items()}
+        plain = {_plain_key(key): _with_plain_keys(item, depth + 1) for key, item in value.items()}
         if len(plain) < len(value):
-            twice = next(key for key in plain if sum(_plain_key(other) == key for other in value) > 1)
-            raise tomllib.TOMLDecodeError(f"'{twice}' is set twice")
+            (twice, _), *_ = Counter(map(_plain_key, value)).most_common(1)
+            raise ValueError(f"'{twice}' is set twice")
         return plain
-    return [_with_plain_keys(item) for item in value] if isinstance(value, list) else value
+    if isinstance(value, str) and re.match(r"[A-Za-z]:[\b\t\n\f\r]", value):  # "C:\temp" has a tab in it
+        raise ValueError(f"{value!r} has lost its backslashes, which are kept only in 'single quotes'")
+    return [_with_plain_keys(item, depth + 1) for item in value] if isinstance(value, list) else value
 
 
 def _causes(error: ValidationError) -> list[ErrorDetails]:
@@ -122,6 +149,7 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
         return re.sub(r"(?<![?.])$", ".", str(error["ctx"]["error"]))
     wanted = re.sub(r"^\w+ should", "it should", error["msg"]).split(", unable")[0]
     wanted = re.sub(r"a valid dictionary or instance of \w+", "a [table] of settings", wanted)
+    wanted = wanted.replace("a valid tuple", "a [list]")
     return f"{setting} can't be {str(error['input'])[:60]!r}: {wanted}."
 
 

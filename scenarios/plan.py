@@ -1,5 +1,6 @@
 """A study plan, and the order in which each pilot flies it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import product
@@ -24,11 +25,13 @@ def _listed(value: object) -> object:
 
 def _as_pilots(value: object) -> object:
     """A count gives P01, P02 and so on. An id alone is a pilot about whom nothing is known yet."""
+    if isinstance(value, str):
+        value = int(value) if re.fullmatch(r"\s*\d{1,9}\s*", value) else value.split(",")
     if type(value) is int:
         if not 0 < value <= MAX_PILOTS:
             raise ValueError(f"a study can have 1 to {MAX_PILOTS} pilots, not {value}")
         value = [f"P{number:02}" for number in range(1, value + 1)]
-    return [{"id": x.strip()} if isinstance(x, str) else x for x in value] if isinstance(value, list) else value
+    return [{"id": str(x).strip()} if type(x) in (str, int) else x for x in value] if isinstance(value, list) else value
 
 
 class Participant(Section):

@@ -1,18 +1,27 @@
 """One end of a runway, and positions measured from it."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-from pyproj import Geod
 
 from recordings.streams import Floats
 from recordings.units import M_PER_FT
 
+if TYPE_CHECKING:
+    from pyproj import Geod
+
 Value = TypeVar("Value", float, Floats)
 
-EARTH = Geod(ellps="WGS84")
 AIMING_POINT_FT = 1000  # where the markings are on a long runway
+
+
+@cache
+def earth() -> "Geod":
+    from pyproj import Geod
+
+    return Geod(ellps="WGS84")
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,7 @@ class Runway:
     def offsets(self, latitude_deg: Value, longitude_deg: Value) -> tuple[Value, Value]:
         """Feet past the threshold, and feet to the right of the centreline."""
         here = latitude_deg * 0  # pyproj wants arguments of one shape
-        bearing_deg, _, distance_m = EARTH.inv(
+        bearing_deg, _, distance_m = earth().inv(
             here + self.longitude_deg, here + self.latitude_deg, longitude_deg, latitude_deg
         )
         angle = np.radians(bearing_deg - self.course_deg)
@@ -51,7 +60,7 @@ class Runway:
         """The latitude and longitude at these offsets."""
         bearing_deg = self.course_deg + np.degrees(np.arctan2(right_ft, along_ft))
         distance_m = np.hypot(along_ft, right_ft) * M_PER_FT
-        longitude_deg, latitude_deg, _ = EARTH.fwd(self.longitude_deg, self.latitude_deg, bearing_deg, distance_m)
+        longitude_deg, latitude_deg, _ = earth().fwd(self.longitude_deg, self.latitude_deg, bearing_deg, distance_m)
         return float(latitude_deg), float(longitude_deg)
 
     def covers(self, along_ft: float, right_ft: float, margin_ft: float = 0.0) -> bool:

@@ -1,7 +1,5 @@
 """Where the runway table comes from: the user's own, newer copy if there is one, and else the packaged one."""
 
-import shutil
-import tempfile
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,8 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.csv
 
+from recordings.drafts import draft_folder
 from recordings.errors import DownwindError
-from recordings.files import home, private_folder
+from recordings.files import home, move, private_folder, write_synced
 
 ENDS = (("le", "he"), ("he", "le"))
 END_NUMBERS = ("latitude_deg", "longitude_deg", "elevation_ft", "displaced_threshold_ft")
@@ -43,12 +42,12 @@ def use_table(path: Path) -> int:
     """Check a table, and keep a copy for all later use. Returns how many runways it locates."""
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise DownwindError(f"{path} is over {MAX_TABLE_BYTES // 2**20} MB, which is too large for a runway table.")
-    with tempfile.TemporaryDirectory(prefix=".", dir=private_folder("tables")) as scratch:
-        draft = Path(shutil.copyfile(path, Path(scratch) / "runways.csv"))
+    with draft_folder() as scratch:
+        write_synced(draft := scratch / "runways.csv", path.read_bytes())
         latitudes = _read(draft, RUNWAY_TEXTS, RUNWAY_NUMBERS, None, path)["he_latitude_deg"]
         if len(latitudes) == latitudes.null_count:
             raise DownwindError(f"{path} locates no runway. Download runways.csv again from ourairports.com/data.")
-        draft.replace(own_table())
+        move(draft, private_folder("tables") / own_table().name)
     return int(len(latitudes) - latitudes.null_count)
 
 

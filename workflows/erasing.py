@@ -7,11 +7,13 @@ from pathlib import Path
 
 from assessors.models import shelf
 from assessors.models.card import CARD_FILE
-from recordings.erasing import Traces, erase, traces_of
+from recordings.erasing import Traces, erase, forget_training, traces_of
 from recordings.errors import DownwindError, did_you_mean
 from recordings.files import home
 from recordings.logbook import find, list_flights
 from recordings.manifest import checked_pilot
+
+SCAN_REFERENCE = "scan.json"
 
 
 @dataclass(frozen=True)
@@ -27,18 +29,18 @@ def erase_pilot(typed: str, confirm: Callable[[str], None]) -> Erased:
     pilot = checked_pilot(typed) or ""
     traces = traces_of(pilot)
     if not (traces.flights or traces.journals or traces.references):
-        if traces.drafts:
-            erase(traces)
         pilots = sorted({flight.origin.pilot for flight in list_flights().flights if flight.origin.pilot})
         advice = did_you_mean(pilot, pilots) if pilots else "No flight in the logbook has a pilot."
         raise DownwindError(f"Nothing is recorded of a pilot '{pilot}'. {advice}")
     count, unfinished = len(traces.flights), len(traces.journals)
     what = f"{pilot}'s {count} flight{'s' * (count != 1)}"
     what += f" and {unfinished} unfinished recording{'s' * (unfinished != 1)}" * bool(unfinished)
-    references = len(traces.references)
+    references = sum(path.name != SCAN_REFERENCE for path in traces.references)
+    what += " and their reference scan" * (references < len(traces.references))
     what += f" and {references} reference manoeuvre{'s' * (references != 1)}" * bool(references)
     confirm(f"{what}, with their video and results")
     traces = traces_of(pilot)  # the question may have waited a long time
+    forget_training()
     erase(traces)
     notes = [
         f"{x} is too damaged to tell whose it is. Delete it yourself if it is {pilot}'s." for x in traces.unreadable
@@ -62,6 +64,7 @@ def erase_flight(name: str, confirm: Callable[[str], None]) -> Erased:
     folder = find(name)
     what = f"flight {folder.name}"
     confirm(f"{what}, with its video and results")
+    forget_training()
     erase(Traces([folder]))
     return Erased(None, [folder.name], what, [])
 

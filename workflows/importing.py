@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from math import isfinite
 from pathlib import Path
+from threading import Event
 
 from recordings import logbook
+from recordings.additions import add_to_flight, fill_in
 from recordings.errors import DownwindError, did_you_mean
-from recordings.files import private_folder
 from recordings.flight import Flight
 from recordings.importers import Reading
 from recordings.importers.dates import zone_named
@@ -70,7 +71,7 @@ def _kind_and_unit(text: str) -> tuple[str, str]:
     return kind.lower(), unit
 
 
-def import_files(paths: Sequence[Path], options: Options) -> Outcome:
+def import_files(paths: Sequence[Path], options: Options, stop: Event | None = None) -> Outcome:
     """Files are read before any is stored, so that one bad file leaves the logbook as it was."""
     bundles = [path for path in paths if is_bundle(path)]
     if bundles:
@@ -85,6 +86,8 @@ def import_files(paths: Sequence[Path], options: Options) -> Outcome:
         for name, flight in waiting:
             stored, host = logbook.same_flight(flight.id), inside.get(flight.id.rpartition("-")[2])
             folder = stored or (logbook.same_flight(host) if host else None)
+            if stored and fill_in(stored, flight.manifest.origin):
+                outcome.notes.append(f"{stored.name} now has the pilot or the date that it lacked.")
             kept = open_sealed(folder) if folder else seal(flight)
             outcome.flights.append(Imported(kept, folder is not None, name, added_to=folder != stored))
             if options.pilot and kept.pilot != options.pilot:
@@ -92,6 +95,9 @@ def import_files(paths: Sequence[Path], options: Options) -> Outcome:
         waiting.clear()
 
     for recording in _under_one_name(reading.recordings(paths), options.pilot):
+        if stop and stop.is_set():
+            reading.problems.append("The import was stopped.")
+            break
         try:
             flight = recording.as_flight(options.timezone)
         except DownwindError as error:
@@ -108,8 +114,6 @@ def import_files(paths: Sequence[Path], options: Options) -> Outcome:
 
 def import_into(paths: Sequence[Path], flight: Flight, options: Options, offset_s: float | None = None) -> Outcome:
     """`offset_s` is the flight's time at each file's first sample. Without it, the wall clocks are compared."""
-    from recordings.additions import add_to_flight
-
     if offset_s is not None and not isfinite(offset_s):
         raise DownwindError(f"--offset can't be {offset_s}. Give it in seconds, such as 12.5.")
     if options.pilot not in (None, flight.pilot):
@@ -187,7 +191,21 @@ def _offset_by_clock_s(recording: Recording, flight: Flight, timezone: str | Non
             f"{recording.name} starts at {recording.wall_clock:%Y-%m-%d %H:%M:%S}, in a time zone that it does not "
             f"name. Give --timezone (such as Europe/Berlin, +02:00, or 'local' for this PC's), or {by_hand}."
         )
-    return (start - datetime.fromisoformat(flight.manifest.origin.started_at)).total_seconds()
+    offset_s = (start - datetime.fromisoformat(flight.manifest.origin.started_at)).total_seconds()
+    return _filmed_from_s(recording, flight, offset_s, by_hand) if recording.video else offset_s
+
+
+def _filmed_from_s(video: Recording, flight: Flight, stamp_s: float, by_hand: str) -> float:
+    """Some cameras stamp a film as it starts, and others as it ends. The overlap with the flight may tell which."""
+    length_s = video.span_s[1] - video.span_s[0]
+    overlaps_s = {at: min(at + length_s, flight.duration_s) - max(at, 0) for at in (stamp_s, stamp_s - length_s)}
+    best_s = max(overlaps_s, key=overlaps_s.__getitem__)
+    if min(overlaps_s.values()) > max(0, overlaps_s[best_s] / 2):
+        raise DownwindError(
+            f"{video.name} has one time, and cameras differ in whether that is the film's start or its end: {by_hand}. "
+            f"It is {stamp_s:.1f} if the start, and {stamp_s - length_s:.1f} if the end."
+        )
+    return best_s
 
 
 def _length(length_s: float) -> str:
@@ -227,7 +245,7 @@ def _import_bundles(paths: Sequence[Path]) -> Outcome:
 
     outcome = Outcome()
     with ExitStack() as stack:
-        verified = [(path, stack.enter_context(unpacked(path, private_folder("flights")))) for path in paths]
+        verified = [(path, stack.enter_context(unpacked(path))) for path in paths]
         for path, copies in verified:
             for copy in copies:
                 folder, added, notes = take_in(copy)

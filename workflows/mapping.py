@@ -16,7 +16,7 @@ from scenarios.files import Section, Word, read_toml
 
 
 class ColumnSection(Section):
-    name: str
+    name: str = Field(min_length=1)
     kind: str
     channel: str | None = None
     unit: str | None = None

@@ -118,7 +118,7 @@ def leave() -> None:
 
 
 def _publish(table: "Table", **settings: Any) -> None:
-    from tui.live import STOP_SIGNALS
+    from tui.keys import STOP_SIGNALS
     from workflows.sensors import publish
 
     stop = Event()

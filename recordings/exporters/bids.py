@@ -15,6 +15,7 @@ from recordings.exporters.output import (
     MARKS_COLUMNS,
     is_simulated,
     marks_rows,
+    open_corrected,
     path_labels,
     person_of,
     task_of,
@@ -27,7 +28,6 @@ from recordings.flight import Flight, free_name
 from recordings.importers.signals import unit_of
 from recordings.kinds import KINDS, VIDEO
 from recordings.manifest import read_manifest
-from recordings.store import open_sealed
 from recordings.streams import Floats, Stream
 
 BIDS_VERSION = "1.11.1"
@@ -57,7 +57,7 @@ def write_bids(folders: Sequence[Path], root: Path) -> list[str]:
     scans: dict[str, list[dict[str, Any]]] = {subject: [] for subject in subjects.values()}
     runs = Counter[tuple[str, str]]()
     for folder in folders:
-        flight = open_sealed(folder)
+        flight = open_corrected(folder)
         subject, task = subjects[person_of(flight.manifest)], tasks[task_of(flight.manifest)]
         runs[subject, task] += 1
         start = flight.manifest.origin.started_at

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from recordings.corrections import CORRECTIONS_FILE
+from recordings.corrections import CORRECTIONS_FILE, read_corrections
 from recordings.errors import DownwindError
-from recordings.importers.bundle import BUNDLE_VERSION, Index
+from recordings.importers.bundle import BUNDLE_VERSION, CALIBRATION_FILE, Index
 from recordings.importers.source import INDEX_FILE
 from recordings.manifest import MANIFEST_FILE, read_manifest
 
@@ -21,9 +21,11 @@ def write_bundle(folders: Sequence[Path], path: Path) -> list[str]:
         for folder in folders:
             # Read once, so that an import into the flight meanwhile can't make the list and the files differ.
             manifest = read_manifest(folder)
+            read_corrections(folder)  # or the other PC would refuse the whole file for them
             small = {MANIFEST_FILE: manifest.to_json().encode()}
-            if (folder / CORRECTIONS_FILE).exists():
-                small[CORRECTIONS_FILE] = (folder / CORRECTIONS_FILE).read_bytes()
+            for name in (each.relative_to(folder).as_posix() for each in sorted(folder.rglob("*"))):
+                if name == CORRECTIONS_FILE or CALIBRATION_FILE.fullmatch(name):
+                    small[name] = (folder / name).read_bytes()
             for name, content in small.items():
                 archive.writestr(f"{manifest.id}/{name}", content)
             for name, sealed in manifest.sha256.items():

@@ -11,6 +11,7 @@ import numpy as np
 from recordings.exporters.output import (
     MARKS_COLUMNS,
     marks_rows,
+    open_corrected,
     path_labels,
     person_of,
     task_of,
@@ -25,7 +26,6 @@ from recordings.importers.layout import MATLAB_EPOCH_DAYS, words
 from recordings.importers.signals import converted, unit_of
 from recordings.kinds import AIRCRAFT, VIDEO
 from recordings.manifest import read_manifest
-from recordings.store import open_sealed
 from recordings.streams import Floats, Stream
 
 # The data set's name for the stream, and the pattern and unit of its columns' names.
@@ -53,7 +53,7 @@ def write_cogpilot(folders: Sequence[Path], root: Path) -> list[str]:
     subjects, tasks = path_labels(map(person_of, manifests)), path_labels(map(task_of, manifests))
     runs, listing = Counter[tuple[str, str]](), []
     for folder in folders:
-        flight = open_sealed(folder)
+        flight = open_corrected(folder)
         manifest, summary = flight.manifest, flight.manifest.summary()
         subject, task = subjects[person_of(manifest)], tasks[task_of(manifest)]
         start = datetime.fromisoformat(manifest.origin.started_at or "1970-01-01T00:00Z")

@@ -3,11 +3,12 @@
 import csv
 import hashlib
 import json
+import os
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,10 +16,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from recordings.corrections import read_corrections
+from recordings.drafts import draft_folder, sweep
 from recordings.errors import DownwindError
-from recordings.files import sync_folder
+from recordings.files import move, sync_folder
 from recordings.flight import Flight
 from recordings.manifest import Manifest
+from recordings.store import open_sealed
 from recordings.streams import Floats
 
 
@@ -28,13 +32,19 @@ def whole(target: Path) -> Iterator[Path]:
     _require_free(target)
     if not target.absolute().parent.is_dir():
         raise DownwindError(f"The folder {target.parent} is not there. Make it, or export to another place.")
-    with tempfile.TemporaryDirectory(prefix=".exporting-", dir=target.absolute().parent) as scratch:
-        draft = Path(scratch) / "draft"
+    # Named for the target, so that the same export clears up after one that was killed, and touches no other.
+    prefix = f".export-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:4]}"
+    sweep(target.absolute().parent, prefix)
+    with draft_folder(target.absolute().parent, prefix) as scratch:
+        draft = scratch / "new"
         yield draft
         for path in (draft, *draft.rglob("*")) if draft.is_dir() else (draft,):
             path.chmod(0o700 if path.is_dir() else 0o600)
+            if path.is_file():  # people erase what they have exported, so it must be on the disk by then
+                with path.open("r+b") as file:
+                    os.fsync(file.fileno())
         _require_free(target)
-        draft.rename(target)
+        move(draft, target)
     sync_folder(target.absolute().parent)
 
 
@@ -43,6 +53,12 @@ def _require_free(target: Path) -> None:
         raise DownwindError(
             f"{target} is there already, and an export never overwrites. Delete it, or choose a new name."
         )
+
+
+def open_corrected(folder: Path) -> Flight:
+    """With its labels as the instructor has corrected them."""
+    flight, corrections = open_sealed(folder), read_corrections(folder)
+    return replace(flight, labels=corrections.applied_to(flight.labels)) if corrections.labels else flight
 
 
 def path_labels(texts: Iterable[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from recordings.errors import DownwindError, did_you_mean
-from recordings.exporters.output import person_of
+from recordings.exporters.output import open_corrected, person_of
 from recordings.exporters.resampling import gaps, rate_of, resampled
 from recordings.flight import Flight
 from recordings.kinds import KINDS, VIDEO
@@ -111,7 +111,7 @@ def _labelled(folders: Sequence[Path], wanted: Windows) -> tuple[list[Path], lis
     """The flights that have the label and the streams, and those streams."""
     held, labels = {}, set[str]()
     for folder in folders:
-        flight = open_sealed(folder)
+        flight = open_corrected(folder)
         labels |= (own := {label.name for label in flight.labels})
         if wanted.label in own:
             held[folder] = [name for name, x in flight.manifest.streams.items() if x.kind != VIDEO and x.samples > 1]
@@ -138,7 +138,7 @@ def _shared_channels(name: str, cuts: Sequence[_Cut]) -> tuple[str, ...]:
 
 
 def _cut(folder: Path, names: Sequence[str], wanted: Windows) -> _Cut:
-    flight = open_sealed(folder)
+    flight = open_corrected(folder)
     streams = {name: flight.streams[name] for name in names}
     rates_hz = {name: rate_of(stream) for name, stream in streams.items()}
     first_s = max(float(stream.time_s[0]) for stream in streams.values())

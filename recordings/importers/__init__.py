@@ -1,11 +1,12 @@
 """Other products' files become flights. The format is told from the content, through the table `READERS`."""
 
+import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from recordings.errors import DownwindError
+from recordings.errors import DownwindError, explained
 from recordings.flight import Flight
 from recordings.importers import edf, garmin, gps_tracks, tacview, video, xdf, xplane_logs
 from recordings.importers.recording import Options, Recording, joined
@@ -74,6 +75,10 @@ class Reading:
                         yield recording
             except DownwindError as error:
                 self.problems.append(str(error))
+            except csv.Error as error:
+                self.problems.append(f"{source} has a damaged row, or a quotation mark that is never closed ({error}).")
+            except Exception as error:
+                self.problems.append(f"{source} can't be read. {explained(error)}")
         yield from joined(parts, folder.rstrip("/"))
 
     def _sources(self, paths: Sequence[Path]) -> Iterator[Source]:

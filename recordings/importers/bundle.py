@@ -1,7 +1,7 @@
 """Reading the one file in which whole flights travel between PCs. Nothing in it is trusted until it is checked."""
 
 import hashlib
-import tempfile
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,16 +9,28 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recordings.corrections import CORRECTIONS_FILE, Corrections
+from recordings.drafts import draft_folder
 from recordings.errors import DownwindError
 from recordings.files import create_private, sync_folder
 from recordings.flight import Flight
 from recordings.importers.source import INDEX_FILE, open_zip, unpacking
 from recordings.kinds import KINDS
-from recordings.manifest import FILE_NAME, FLIGHT_ID, MANIFEST_FILE, Manifest, check_origin, read_manifest, typed
+from recordings.manifest import (
+    FILE_NAME,
+    FLIGHT_ID,
+    MANIFEST_FILE,
+    STREAM_NAME,
+    Manifest,
+    check_origin,
+    read_manifest,
+    typed,
+)
 from recordings.marks import Event, Label
 from recordings.store import open_sealed
 
 BUNDLE_VERSION = 1
+CALIBRATION_FOLDER = "calibration"  # what was worked out from a gaze calibration, in that flight
+CALIBRATION_FILE = re.compile(rf"{CALIBRATION_FOLDER}(/{STREAM_NAME.pattern})?/{FILE_NAME.pattern}", re.ASCII)
 MAX_JSON_BYTES = 64 * 2**20
 
 
@@ -40,11 +52,11 @@ class _Marks:
 
 
 @contextmanager
-def unpacked(path: Path, within: Path | None = None) -> Iterator[list[Path]]:
+def unpacked(path: Path) -> Iterator[list[Path]]:
     """A folder for each flight, all of them verified. What has not been moved away is deleted afterwards."""
     with ExitStack() as stack:
         archive = open_zip(path, stack)
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".unpacking-", dir=within)))
+        scratch = stack.enter_context(draft_folder())
         with unpacking(path):
             flights = _index(path, archive).flights
             for flight_id, checksums in flights.items():
@@ -77,7 +89,7 @@ def _index(path: Path, archive: zipfile.ZipFile) -> Index:
     index, present = typed(Index, content, path), set(archive.namelist())
     for flight_id, checksums in index.flights.items():
         for name in (MANIFEST_FILE, *checksums):
-            if not (FLIGHT_ID.fullmatch(flight_id) and FILE_NAME.fullmatch(name)):
+            if not (FLIGHT_ID.fullmatch(flight_id) and (FILE_NAME.fullmatch(name) or CALIBRATION_FILE.fullmatch(name))):
                 raise _refused(path, f"{f'{flight_id}/{name}'[:80]!r} can't be a file of a flight")
             if name not in checksums or f"{flight_id}/{name}" not in present:
                 raise _refused(path, f"{flight_id}/{name} is missing")
@@ -88,6 +100,8 @@ def _unpack(path: Path, archive: zipfile.ZipFile, folder: Path, checksums: dict[
     folder.mkdir(0o700)
     for name, expected in checksums.items():
         digest = hashlib.sha256()
+        for parent in reversed(Path(name).parents):
+            (folder / parent).mkdir(0o700, exist_ok=True)
         with archive.open(f"{folder.name}/{name}") as member, create_private(folder / name) as file:
             while block := member.read(2**20):
                 digest.update(block)
@@ -107,7 +121,8 @@ def _unpack(path: Path, archive: zipfile.ZipFile, folder: Path, checksums: dict[
     if manifest.id != folder.name or sealed != manifest.sha256 or not streams <= sealed.keys():
         raise _refused(path, f"the files of {folder.name} are not those that its manifest lists")
     for name in checksums.keys() - sealed.keys() - {MANIFEST_FILE, CORRECTIONS_FILE}:
-        (folder / name).unlink()
+        if not CALIBRATION_FILE.fullmatch(name):
+            (folder / name).unlink()
     if CORRECTIONS_FILE in checksums:
         typed(Corrections, (folder / CORRECTIONS_FILE).read_bytes(), place)
     for name in (name for name in sealed if name.endswith(".json")):

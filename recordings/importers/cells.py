@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TextIO
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ import pyarrow.parquet as pq
 
 from recordings.errors import DownwindError
 from recordings.importers.source import Source
-from recordings.importers.table import MAX_LINE_CHARS, MOST_UNREADABLE, Header, numbers, open_body
+from recordings.importers.table import LARGEST, MAX_LINE_CHARS, Header, numbers, open_body, unreadable
 from recordings.streams import Floats
 
 BLOCK_CHARS = 2**22
@@ -44,7 +45,7 @@ def read_cells(
     decimal, doubt = header.decimal_mark(numeric)
     values: dict[int, list[Floats]] = {index: [np.zeros(0, dtype)] for index, dtype in numeric.items()}
     texts: dict[int, list[Any]] = {index: [] for index in textual}
-    unreadable: dict[int, list[Any]] = {}
+    odd_cells: dict[int, list[Any]] = {}
     rows = 0
     for block in _text_blocks(source, header, indexes) if header.separator else _parquet_blocks(source, indexes):
         columns = dict(zip(indexes, block, strict=True))
@@ -53,20 +54,14 @@ def read_cells(
             with np.errstate(over="ignore"):
                 values[index].append(parsed.astype(dtype))
             if bad:
-                unreadable.setdefault(index, [0, rows + bad[0], columns[index][bad[0]].as_py()])[0] += len(bad)
+                odd_cells.setdefault(index, [0, rows + bad[0], columns[index][bad[0]].as_py()])[0] += len(bad)
         for index in textual:
             texts[index].append(columns[index].cast(pa.string()).fill_null(""))
         rows += len(block[0])
 
     remarks = [f"The comma in {doubt} could mark thousands. It was read as a decimal comma."] if doubt else []
-    for index, (count, row, cell) in unreadable.items():
-        name = header.names[index].strip()
-        if count > max(1, MOST_UNREADABLE * rows):
-            raise DownwindError(
-                f"{source}, data row {row + 1}: {name} is '{cell[:30]}', and {count - 1} more of that column are not "
-                "numbers either. Save it as plain numbers."
-            )
-        remarks.append(f"{count} cells of {name} are not numbers, and count as missing.")
+    for index, (count, row, cell) in odd_cells.items():
+        remarks.append(unreadable(source, header.names[index].strip(), count, rows, row, cell))
     return Cells(
         rows,
         {index: np.concatenate(values.pop(index)) for index in numeric},
@@ -79,6 +74,15 @@ def coded(texts: Any) -> tuple[Any, list[str]]:
     """A number for each cell, and the text that each number stands for."""
     encoded = texts.combine_chunks().dictionary_encode()
     return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+
+
+def spelt_alike(codes: Any, texts: Sequence[str]) -> tuple[Any, list[str]]:
+    """Cells that were typed as "Rest", "rest" and "Rest." are one value, under its commonest spelling."""
+    plain = [" ".join(normalize("NFKC", text).split()) for text in texts]
+    commonest: dict[str, int] = {}
+    for code in np.argsort(-np.bincount(codes, minlength=len(texts)), kind="stable").tolist():
+        commonest.setdefault(plain[code].casefold().rstrip("."), code)
+    return np.array([commonest[text.casefold().rstrip(".")] for text in plain], int)[codes], plain
 
 
 def iso_seconds(texts: Any) -> tuple[Floats, bool] | None:
@@ -103,6 +107,11 @@ def _parquet(source: Source) -> Any:
         raise DownwindError(f"{source} is a damaged Parquet file ({error}). Copy it again.") from error
     if file.metadata.num_rows * file.metadata.num_columns > MAX_PARQUET_CELLS:
         raise DownwindError(f"{source} holds over {MAX_PARQUET_CELLS} values. Split it into flights.")
+    # Each value is at least a byte once it is read, however well a column of one value packs.
+    groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+    unpacked_bytes = sum(max(group.total_byte_size, group.num_rows * group.num_columns) for group in groups)
+    if unpacked_bytes > source.most_unpacked_bytes:
+        raise DownwindError(f"{source} unpacks to far too much for its size. If it is a recording, save it as CSV.")
     return file
 
 
@@ -178,5 +187,5 @@ def _numbers(column: Any, decimal: str) -> tuple[Floats, list[int]]:
 
 def _floats(texts: Any) -> Floats:
     values: Floats = texts.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-    values[np.isinf(values)] = np.nan
+    values[np.abs(values) > LARGEST] = np.nan
     return values

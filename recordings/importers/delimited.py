@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 from unicodedata import normalize
@@ -12,7 +12,7 @@ from unicodedata import normalize
 import numpy as np
 
 from recordings.errors import DownwindError
-from recordings.importers.cells import Cells, coded, iso_seconds, read_cells
+from recordings.importers.cells import Cells, coded, iso_seconds, read_cells, spelt_alike
 from recordings.importers.dates import moments_s
 from recordings.importers.layout import MAPPED, Column, Layout, Mark, index_of, pattern, words
 from recordings.importers.recording import WALL_CLOCK_S, Options, Recording
@@ -103,6 +103,7 @@ class _Table:
         self._coded = {
             index: coded(self.cells.texts[index]) for index in textual - {None, self._time} if index is not None
         }
+        self._labelled = cache(lambda index: spelt_alike(*self._coded[index]))
         self.simulated = flag is not None and bool((self.cells.numbers[flag] > 0).any())
 
     def _index(self, name: str | None) -> int | None:
@@ -160,7 +161,7 @@ class _Table:
     def parts(self, rows: Any) -> Iterator[tuple[dict[str, LabelValue], Any]]:
         """The rows of each recording in the table, with the facts that tell it from the others."""
         columns = {
-            fact: self._coded[i] for fact, name in self._layout.split.items() if (i := self._index(name)) is not None
+            fact: self._labelled(i) for fact, name in self._layout.split.items() if (i := self._index(name)) is not None
         }
         edges = [0, len(rows)] if len(rows) else []
         if columns and len(rows):
@@ -204,7 +205,9 @@ class _Table:
         elif (index := self._index(mark.column)) is None:
             return
         else:
-            codes, texts = self._coded[index][0][rows], self._coded[index][1]
+            # A marker may be a key's code, in which case matters.
+            codes, texts = self._coded[index] if mark.is_event else self._labelled(index)
+            codes = codes[rows]
             values = [label_value(normalize("NFKC", text)) if text else None for text in texts]
             if mark.values is not None:
                 values = [mark.values.get(str(value).lower()) for value in values]

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from statistics import median_low
 
 import numpy as np
 
 from recordings.errors import DownwindError
 from recordings.importers.recording import Recording
 from recordings.importers.source import Source
-from recordings.importers.table import MAX_LOG_BYTES
+from recordings.importers.table import MAX_LOG_BYTES, check_log_lines
 from recordings.kinds import AIRCRAFT, AircraftState
 from recordings.magnetic import variation_deg
 from recordings.manifest import FINGERPRINT_DIGITS, Origin
@@ -20,8 +21,13 @@ from recordings.quality import MAY_BE_CONSTANT, is_dead
 from recordings.streams import Flags, Floats, Stream
 
 VARIATION_EVERY_ROWS = 1200
+VARIATION_FIXES = 30
+# By a channel's unit. Beyond these is a logger's "not known", such as 99999, or a damaged cell.
+MOST = {"ft": 400_000, "kt": 3000, "fpm": 200_000, "deg": 720, "dps": 2000, "g": 100, "s": 1e9}
+MOST_OTHERWISE = 1000
 ALTIMETER_WITHIN_FT = 3000  # of the true altitude, in any weather and on any setting
 ROUNDING_KT = 0.051  # between one speed and the same written to a tenth of a knot
+MOST_DEG_PER_S = 0.05  # 10,000 kt, which leaves room for a simulator that is run fast
 POSITION = ("latitude_deg", "longitude_deg")
 PATH = (*POSITION, "altitude_ft")
 
@@ -34,20 +40,39 @@ def flight_recording(
     epoch_s: float | None,
 ) -> Recording:
     """Rows may come in any order. One with no time, or at the same instant as another, is left out."""
-    timed = np.flatnonzero(np.isfinite(time_s))
+    timed = np.flatnonzero(np.abs(time_s) < 1e11)
     time_s, first_rows = np.unique(time_s[timed], return_index=True)
     channels = believable({name: values[timed[first_rows]] for name, values in channels.items()})
     if not np.isfinite(channels.get("latitude_deg", np.nan)).any():
         raise DownwindError(f"{source} has no row with both a time and a position, so the flight can't be followed.")
+    _require_a_flight(source, time_s, channels, len(timed))
     aircraft = Stream.from_columns(AIRCRAFT, time_s - time_s[0], channels, simulated=origin.simulated)
     epoch_s = None if epoch_s is None else epoch_s + float(time_s[0])
     return Recording(str(source), origin, [aircraft], epoch_s=epoch_s, identity=path_fingerprint(aircraft))
 
 
+def _require_a_flight(source: Source, time_s: Floats, channels: dict[str, Floats], rows: int) -> None:
+    """Formats that know a column only by its place give nonsense once a spreadsheet has moved one."""
+    fix = "Its columns may have been moved: use the file as it was written."
+    if len(time_s) == 1 and rows > 2:
+        raise DownwindError(f"{source} has the same time in every row. {fix}")
+    northward_deg = np.abs(np.diff(channels["latitude_deg"]))
+    moved = northward_deg > 0
+    if moved.sum() > 2 and (northward_deg > MOST_DEG_PER_S * np.diff(time_s))[moved].mean() > 0.5:
+        raise DownwindError(f"{source} has positions that jump about faster than any aircraft flies. {fix}")
+
+
+def possible(logged: dict[str, Floats]) -> dict[str, Floats]:
+    return {
+        name: np.where(np.abs(values) <= MOST.get(name.rpartition("_")[2], MOST_OTHERWISE), values, np.nan)
+        for name, values in logged.items()
+    }
+
+
 def believable(logged: dict[str, Floats]) -> dict[str, Floats]:
     """Without the channels and values that a logger writes when it does not know."""
     missing = np.full(max(map(len, logged.values()), default=0), np.nan)
-    channels = defaultdict(lambda: missing, logged)
+    channels = defaultdict(lambda: missing, possible(logged))
     latitude, longitude = (channels[name] for name in POSITION)
     if logged.keys() & POSITION:
         channels |= {name: np.where(on_earth(latitude, longitude), channels[name], np.nan) for name in POSITION}
@@ -107,8 +132,13 @@ def turn_to_true(channels: dict[str, Floats], magnetic: Sequence[str], day: date
     latitude, longitude = channels["latitude_deg"], channels["longitude_deg"]
     fixes = np.flatnonzero(on_earth(latitude, longitude))
     if len(fixes):
-        rows = np.append(fixes[:-1:VARIATION_EVERY_ROWS], fixes[-1])
-        variation = [variation_deg(float(latitude[row]), float(longitude[row]), day) for row in rows]
+        # From the middle of several fixes, since a receiver's first is often where it was last switched off.
+        starts = [*range(0, len(fixes) - 1, VARIATION_EVERY_ROWS), len(fixes) - 1]
+        near = [fixes[max(0, start - VARIATION_FIXES) : start + VARIATION_FIXES] for start in starts]
+        rows = fixes[starts]
+        variation = [
+            variation_deg(median_low(latitude[x].tolist()), median_low(longitude[x].tolist()), day) for x in near
+        ]
         # A variation that changes along the way would bring a dead channel to life.
         for channel in (channel for channel in magnetic if not is_dead(channels[channel])):
             channels[channel] = (channels[channel] + np.interp(np.arange(len(latitude)), rows, variation)) % 360
@@ -124,6 +154,7 @@ def past_midnight(of_day_s: Floats) -> Floats:
 
 def log_text(source: Source) -> str:
     """With every system's line ends as \\n."""
+    check_log_lines(source)
     with source.open(MAX_LOG_BYTES) as file, io.TextIOWrapper(file, "utf-8-sig", errors="replace") as text:
         return text.read().replace("\0", "")
 

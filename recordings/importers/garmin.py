@@ -9,11 +9,11 @@ import numpy as np
 
 from recordings.errors import DownwindError
 from recordings.importers.dates import DAY_S, ambiguous_date, read_days, seconds_of_day, utc_offset_s
-from recordings.importers.flight_log import on_earth, path_fingerprint, printable, turn_to_true
+from recordings.importers.flight_log import on_earth, path_fingerprint, possible, printable, turn_to_true
 from recordings.importers.recording import Options, Recording
 from recordings.importers.row_clock import row_order, steady_times
 from recordings.importers.source import Source
-from recordings.importers.table import MOST_UNREADABLE, Header, columns, decimal_mark, find_header, numbers, plain
+from recordings.importers.table import Header, checked_numbers, columns, decimal_mark, find_header, plain
 from recordings.kinds import AIRCRAFT
 from recordings.manifest import Origin
 from recordings.streams import Flags, Floats, Stream
@@ -97,7 +97,7 @@ def read_garmin(path: Source, options: Options) -> Iterator[Recording]:
     # The log's own MagVar column is no help: its sign is east on a G1000 and west on a G3X.
     turn_to_true(channels, ["heading_deg"] if is_g3x else ["heading_deg", "track_deg"], start.date())
     epoch_s = None if remarks else start.timestamp()
-    remarks += [f"{count} cells of {name} are not numbers, and count as missing." for name, count in unreadable]
+    remarks += unreadable
     origin = Origin(None, "garmin", None, _airframe(header), remarks=tuple(remarks))
     aircraft = Stream.from_columns(AIRCRAFT, time_s - time_s[0], channels)
     yield Recording(str(path), origin, [aircraft], epoch_s=epoch_s, identity=path_fingerprint(aircraft))
@@ -115,7 +115,8 @@ def _require_path_columns(path: Source, cells: Cells) -> None:
 
 def _descriptions(header: Header) -> list[str]:
     """The row above the names: units on a G1000, and long names with units in brackets on a G3X."""
-    return header.above[-1] if header.above else []
+    rows = [row for row in reversed(header.above) if "=" not in "".join(row)]
+    return max(rows, key=lambda row: sum(bool(re.search("[a-z]", cell, re.IGNORECASE)) for cell in row), default=[])
 
 
 def _column_indexes(header: Header) -> dict[str, int]:
@@ -182,23 +183,15 @@ def _local_weekday(cells: Cells, offset_s: Floats | None) -> int | None:
 
 def _channels(
     path: Source, header: Header, indexes: Mapping[str, int], cells: Cells
-) -> tuple[dict[str, Floats], list[tuple[str, int]]]:
+) -> tuple[dict[str, Floats], list[str]]:
     decimal = decimal_mark(cells["latitude_deg"])
     units = dict(enumerate(plain(text.rpartition("(")[2]) for text in _descriptions(header)))
-    channels, unreadable = {}, []
+    channels, remarks = {}, []
     for channel in CHANNELS:
-        values, bad = numbers(cells.get(channel, [""] * len(cells["time"])), decimal)
-        if channel in indexes:
-            values *= TO_PILOT_UNITS.get(units.get(indexes[channel], ""), 1.0)
-        channels[channel] = values
-        if bad:
-            name = header.names[indexes[channel]].strip()
-            if len(bad) > MOST_UNREADABLE * len(values):
-                raise DownwindError(
-                    f"{path}, at {cells['time'][bad[0]].strip()}: {name} is '{cells[channel][bad[0]].strip()[:30]}', "
-                    f"and {len(bad) - 1} more of that column are not numbers either. Save it as plain numbers."
-                )
-            unreadable.append((name, len(bad)))
+        name = header.names[indexes[channel]].strip() if channel in indexes else channel
+        values, said = checked_numbers(path, name, cells.get(channel, [""] * len(cells["time"])), decimal)
+        channels[channel] = values * TO_PILOT_UNITS.get(units.get(indexes.get(channel, -1), ""), 1.0)
+        remarks += said
 
     lost = ~on_earth(channels["latitude_deg"], channels["longitude_deg"]) | _matches(cells, "fix", r"no\s*(soln|fix)")
     for channel in ("latitude_deg", "longitude_deg", "altitude_ft", "ground_speed_kt", "track_deg"):
@@ -216,7 +209,7 @@ def _channels(
     channels["wind_from_deg"] %= 360
     if "autopilot" in cells:
         channels["autopilot"] = _matches(cells, "autopilot", r"(1([.,]0*)?|true|ap)$|ap[ /]").astype(float)
-    return channels, unreadable
+    return possible(channels), remarks
 
 
 def _matches(cells: Cells, name: str, pattern: str) -> Flags:

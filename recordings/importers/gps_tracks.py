@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 # ForeFlight's arrays. Its acc_horiz and acc_vert are accuracies, and its altitude repeats the coordinate's.
 KML_ARRAYS = {"course": "track_deg", "speed_kts": "ground_speed_kt", "bank": "roll_deg", "pitch": "pitch_deg"}
 CUT_OFF_ERRORS = (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN, errors.XML_ERROR_PARTIAL_CHAR)
+MAX_XML_DEPTH = 100
+MAX_XML_ELEMENTS = 5_000_000  # six days of ForeFlight's points
 STRAY_S = 3600  # a point this far from every other is a phone's last known place, or was stamped before its first fix
 IGC_FIX = re.compile(
     r"^B(\d\d)(\d\d)(\d\d)(\d\d)(\d{5})([NS])(\d{3})(\d{5})([EW])([AV])([-\d]\d{4})([-\d]\d{4})", re.MULTILINE
@@ -42,10 +44,15 @@ def _parse(source: Source) -> tuple["Element", bool]:
     """The root, and whether the file was cut off, as when a phone's battery dies."""
     from defusedxml import DefusedXmlException, ElementTree
 
-    root = None
+    root, depth, count = None, 0, 0
     try:
-        for _, element in ElementTree.iterparse(io.BytesIO(source.read(MAX_LOG_BYTES).lstrip()), ("start",)):
+        for edge, element in ElementTree.iterparse(io.BytesIO(source.read(MAX_LOG_BYTES).lstrip()), ("start", "end")):
             root = element if root is None else root
+            depth, count = (depth + 1, count + 1) if edge == "start" else (depth - 1, count)
+            if depth > MAX_XML_DEPTH:
+                raise DownwindError(f"{source} nests over {MAX_XML_DEPTH} deep, which no track does. Export it again.")
+            if count > MAX_XML_ELEMENTS:
+                raise DownwindError(f"{source} has over {MAX_XML_ELEMENTS:,} elements. Export one flight at a time.")
     except (ElementTree.ParseError, DefusedXmlException, LookupError, ValueError) as error:
         if root is None or errors.messages.get(getattr(error, "code", 0)) not in CUT_OFF_ERRORS:
             raise DownwindError(f"{source} is not sound XML ({error}). Export it again.") from error

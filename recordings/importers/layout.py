@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
+from unicodedata import normalize
 
 from recordings.importers.recording import Recording
 from recordings.importers.source import Source
@@ -68,7 +69,7 @@ class Layout:
 
 def words(name: str) -> str:
     """'Gaze X [px]' is gaze_x_px."""
-    return re.sub(r"[\W_]+", "_", name.lower()).strip("_")
+    return re.sub(r"[\W_]+", "_", normalize("NFKC", name).lower()).strip("_")
 
 
 def exactly(name: str) -> str:

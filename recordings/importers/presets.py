@@ -8,12 +8,12 @@ import numpy as np
 
 from recordings.errors import DownwindError
 from recordings.importers.dates import moments_s
-from recordings.importers.layout import Column, Layout, Mark, index_of
+from recordings.importers.layout import Column, Layout, Mark, index_of, words
 from recordings.importers.recording import Recording
 from recordings.importers.sample_clock import rising
 from recordings.importers.signals import EEG_SITE, OTHER, kind_named
 from recordings.importers.source import Source
-from recordings.importers.table import NUMBER, Header, numbers
+from recordings.importers.table import NUMBER, Header, decimal_mark, numbers
 from recordings.streams import Floats
 
 PUPIL_CONFIDENCE = 0.6  # below this, Pupil Labs advises discarding a sample
@@ -279,8 +279,11 @@ def empatica(source: Source, header: Header) -> tuple[Layout, Header] | None:
     name = re.split(r"[^a-z]+", source.name.lower().rpartition(".")[0])
     top = _top_numbers(header, 0)
     layout = Layout("empatica", (), clock="unix", part_of="empatica")
-    if "ibi" in name and header.above and header.above[-1][-1].strip().lower() == "ibi":
-        start_s = float(numbers(header.above[-1][:1], ".")[0][0])
+    above = [cell for cell in header.above[-1] if cell.strip()] if header.above else []
+    if "ibi" in name and above and above[-1].strip().lower() == "ibi":
+        start_s = float(numbers(above[:1], decimal_mark([above[0][-7:]]))[0][0])
+        if not start_s > 0:
+            raise DownwindError(f"{source} has lost its start time, from its first cell. Use it as the E4 wrote it.")
         beats = Column("column_2", "beats", "interval_ms", "s")
         return replace(layout, columns=(beats,), time="column_1", epoch_s=start_s, steady=False), header
     if not (len(top) and 1e9 < top[0] < 4e9):
@@ -322,6 +325,10 @@ def bare_beats(source: Source, header: Header) -> tuple[Layout, Header] | None:
             "The file has no header. Its values were read as beat intervals, which they resemble."
         )
 
+    # A slow signal can look like intervals, so a name that says otherwise is believed.
+    named = {kind_named(word) for word in words(source.name).split("_")} - {None}
+    if named and named.isdisjoint({"beats", "heart_rate", "ecg", "pulse"}):
+        return None
     width = len(header.names)
     if width > 2 or any(
         len(row) >= width and all(map(str.strip, row[:width])) for row in header.above[-1:] if width > 1
@@ -329,7 +336,7 @@ def bare_beats(source: Source, header: Header) -> tuple[Layout, Header] | None:
         return None
     intervals = _top_numbers(header, width - 1)
     # Unlike samples of a wave, beats differ from one to the next by a few per cent.
-    intervals = intervals[intervals > 0]
+    intervals = intervals[intervals > 1e-3]
     if len(intervals) < 5 or not 0.002 < np.median(np.abs(np.diff(intervals)) / intervals[1:]) < 0.15:
         return None
     column = replace(BEATS.columns[0], name=f"column_{width}")

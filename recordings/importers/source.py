@@ -42,6 +42,14 @@ class Source:
         return place.stat().st_size if isinstance(place, Path) else place.root.getinfo(place.at).file_size
 
     @cached_property
+    def most_unpacked_bytes(self) -> int:
+        """By the room that it takes on the disk, so that packing it twice allows no more."""
+        place = self.place
+        return _most_unpacked(
+            self.stored_bytes if isinstance(place, Path) else place.root.getinfo(place.at).compress_size
+        )
+
+    @cached_property
     def head(self) -> bytes:
         """Enough of the content to tell its format."""
         with self.open() as file:
@@ -64,7 +72,7 @@ class Source:
             zipped = file.read(2) == GZIP_MAGIC
             file.seek(0)
             if zipped:
-                yield io.BufferedReader(_Gunzipped(self, file, min(max_bytes, _most_unpacked(self.stored_bytes))))
+                yield io.BufferedReader(_Gunzipped(self, file, min(max_bytes, self.most_unpacked_bytes)))
             else:
                 yield file
 

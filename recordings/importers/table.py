@@ -19,10 +19,12 @@ from recordings.importers.source import HEAD_BYTES, MAX_FILE_BYTES, Source
 from recordings.streams import Floats
 
 MAX_LOG_BYTES = 256 * 2**20  # of a table that is read as text: three days of a 1 Hz avionics log
+MAX_LOG_LINES = 5_000_000
 MAX_LINE_CHARS = 2**16
 MAX_PREAMBLE_LINES = 60
 SAMPLE_LINES = 200
 SEPARATORS = ",;\t|"
+LARGEST = 1e30  # devices write the largest float for "not known", and sums of such numbers overflow
 MOST_UNREADABLE = 0.05  # of a column; more is a wrong format and not a few bad cells
 # A mark that can't be separating thousands.
 SURELY_DECIMAL = re.compile(r"(\d{4}|\b0|\.\d{3}(?=,)|,\d{3}(?=\.))([.,])\d+$|([.,])(?!\d{3}(?![\deE]))\d")
@@ -143,12 +145,23 @@ def open_body(source: Source, header: Header, max_bytes: int = MAX_FILE_BYTES) -
         raise DownwindError(f"{source} has a quotation mark that is never closed ({error}). Remove it.") from error
 
 
+def check_log_lines(source: Source) -> None:
+    """Before a log is held in memory, where each line costs far more than its bytes."""
+    feeds = returns = 0
+    with source.open(MAX_LOG_BYTES) as file:
+        while block := file.read(2**20):
+            feeds, returns = feeds + block.count(b"\n"), returns + block.count(b"\r")
+            if max(feeds, returns) > MAX_LOG_LINES:
+                raise DownwindError(f"{source} has over {MAX_LOG_LINES:,} lines. Split it into flights.")
+
+
 def columns(source: Source, header: Header, indexes: Sequence[int]) -> list[tuple[str, ...]]:
     """These columns of a log, as text. A last row that was cut off is left out."""
+    check_log_lines(source)
     pick, padding = itemgetter(*indexes), [""] * (max(indexes) + 1)
     with open_body(source, header, MAX_LOG_BYTES) as file:
         rows = csv.reader(_lines(file), delimiter=header.separator, skipinitialspace=True)
-        kept = [pick(row if len(row) >= len(padding) else row + padding) for row in rows]
+        kept = [pick(row if len(row) >= len(padding) else row + padding) for row in rows if row]
     while kept and _reach(kept[-1], indexes) < 0:
         kept.pop()
     if len(kept) > 1 and _reach(kept[-1], indexes) < _reach(kept[-2], indexes):
@@ -181,8 +194,24 @@ def numbers(cells: Sequence[str], decimal: str) -> tuple[Floats, list[int]]:
     except ValueError:
         parsed = [_number(text) for text in texts]
         values, unreadable = np.array(parsed, dtype=float), [row for row, x in enumerate(parsed) if x is None]
-    values[np.isinf(values)] = np.nan
+    values[np.abs(values) > LARGEST] = np.nan
     return values, unreadable
+
+
+def checked_numbers(source: Source, name: str, cells: Sequence[str], decimal: str) -> tuple[Floats, list[str]]:
+    """A log's column, with a remark if a few of its cells are not numbers."""
+    values, bad = numbers(cells, decimal)
+    return values, [unreadable(source, name, len(bad), len(cells), bad[0], cells[bad[0]])] if bad else []
+
+
+def unreadable(source: Source, name: str, count: int, rows: int, first_row: int, cell: str) -> str:
+    """A remark on a column's cells that are not numbers. Raises if they are more than a few."""
+    if count > max(1, MOST_UNREADABLE * rows):
+        raise DownwindError(
+            f"{source}, data row {first_row + 1}: {name} is '{cell.strip()[:30]}', and {count - 1} more of that column "
+            "are not numbers either. Save it as plain numbers."
+        )
+    return f"{count} cells of {name} are not numbers, and count as missing."
 
 
 def _number(text: str) -> float | None:

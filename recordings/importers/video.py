@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from recordings.errors import DownwindError
+from recordings.extras import require
 from recordings.importers.dates import since_epoch_s
 from recordings.importers.recording import Options, Recording
 from recordings.importers.sample_clock import rising, usual_step_s
@@ -34,10 +35,9 @@ def read_video(source: Source, options: Options) -> Iterator[Recording]:
     path = source.place
     if not isinstance(path, Path) or path.name != source.name:
         raise DownwindError(f"{source} is a packed video. Unpack it, and import that.")
-    try:
-        import av
-    except ImportError as error:
-        raise DownwindError(f"{source} is a video, which needs PyAV: pip install 'downwind[video]'.") from error
+    require("av", f"{source} is a video, which")
+    import av
+
     try:
         with path.open("rb") as file, av.open(file, "r", container_of(source.head), metadata_errors="replace") as video:
             created = video.metadata.get("creation_time", "")
@@ -55,12 +55,11 @@ def read_video(source: Source, options: Options) -> Iterator[Recording]:
         return
     time_s = rising(np.sort(times) - min(times))
     rate_hz = round(1 / usual_step_s(time_s), 3) if len(times) > 1 else None
-    epoch_s, remarks = None, []
+    epoch_s = None
     with suppress(ValueError):
         epoch_s = since_epoch_s(datetime.fromisoformat(created))
-        remarks.append("The video is dated by its creation time, which some cameras set at the end or in local time.")
     with path.open("rb") as file:
         identity = hashlib.file_digest(file, "sha256").hexdigest()[:FINGERPRINT_DIGITS]
     frames = Stream(VIDEO, time_s, np.arange(len(time_s), dtype=float)[:, None], ("frame",), rate_hz=rate_hz)
-    origin = Origin(None, "video", None, remarks=tuple(remarks))
+    origin = Origin(None, "video", None)
     yield Recording(str(source), origin, [frames], epoch_s=epoch_s, video=path, identity=identity)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from itertools import zip_longest
 from pathlib import PureWindowsPath
+from statistics import median_high
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from recordings.importers.flight_log import flight_recording, log_text, past_mid
 from recordings.importers.recording import Options, Recording
 from recordings.importers.row_clock import steady_times
 from recordings.importers.source import Source
-from recordings.importers.table import SEPARATORS, decimal_mark, numbers, plain
+from recordings.importers.table import SEPARATORS, checked_numbers, decimal_mark, numbers, plain
 from recordings.manifest import Origin
 from recordings.marks import Label
 from recordings.streams import Floats
@@ -51,11 +52,13 @@ DATA_COLUMNS = {
     "gear01": "gear",
 }
 DATA_NAME = re.compile(r"_real,_time|_totl,_time|_zulu,_time|__lat,__deg|_Vind,_kias", re.IGNORECASE)
+DATA_HEADER = re.compile(r",[_ ]*(time|deg|kias)", re.IGNORECASE)
 TAXI_KT = 25
 SHORTEST_PAUSE_S = 0.5
 TICK_ROWS = "tick Times (row 1) and Latitude, longitude and altitude (row 20) under Disk in X-Plane's Data Output"
 
-FDR_START = re.compile(r"""\W*[AI]["\s,;]*[\r\n]+\W*(\d)\b""", re.IGNORECASE)
+# A or I on a line of its own, then the version. A spreadsheet may have put a line or two above them.
+FDR_START = re.compile(r"""(?:.{0,80}+\n++){0,3}?\W*+[AI]["\t ,;]*+\n\W*+(\d)\b""", re.IGNORECASE)
 FDR_PATH = ("longitude_deg", "latitude_deg", "altitude_ft", "heading_deg", "pitch_deg", "roll_deg")
 # By the last part of a dataref's name, with the factor from its unit to ours.
 FDR_DATAREFS = {
@@ -84,8 +87,12 @@ def is_data_txt(source: Source) -> bool:
 def read_data_txt(source: Source, _: Options) -> Iterator[Recording]:
     """The header comes again whenever output restarts, and may then name other columns."""
     lines = log_text(source).splitlines()
-    starts = [row for row, line in enumerate(lines) if "_" in line and DATA_NAME.search(line)]
-    parts = [_data_section(lines[start:stop]) for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True)]
+    starts = [row for row, line in enumerate(lines) if "," in line and DATA_HEADER.search(line)]
+    remarks: list[str] = []
+    parts = [
+        _data_section(source, lines[start:stop], remarks)
+        for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True)
+    ]
     parts = [(count, part) for count, part in parts if count]
     channels = {
         name: np.concatenate([part.get(name, np.full(count, np.nan)) for count, part in parts])
@@ -111,7 +118,8 @@ def read_data_txt(source: Source, _: Options) -> Iterator[Recording]:
         aloft = channels.get("height_ft", np.nan * time_s) > 30
         channels["on_ground"] = (((channels["on_ground"] > 0.5) | taxiing) & ~aloft).astype(float)
     pauses = _take_out_pauses(time_s, channels)
-    yield replace(flight_recording(source, Origin(None, "data.txt", None), time_s, channels, None), labels=pauses)
+    origin = Origin(None, "data.txt", None, remarks=tuple(remarks))
+    yield replace(flight_recording(source, origin, time_s, channels, None), labels=pauses)
 
 
 def _one_clock(clocks: Sequence[Floats]) -> Floats:
@@ -146,7 +154,7 @@ def _take_out_pauses(time_s: Floats, channels: dict[str, Floats]) -> list[Label]
     return pauses
 
 
-def _data_section(lines: Sequence[str]) -> tuple[int, dict[str, Floats]]:
+def _data_section(source: Source, lines: Sequence[str], remarks: list[str]) -> tuple[int, dict[str, Floats]]:
     # The names have commas in them, so a comma is the separator only if nothing else is.
     separator = next((each for each in "|\t;" if each in lines[0]), ",")
     names, *rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -155,19 +163,23 @@ def _data_section(lines: Sequence[str]) -> tuple[int, dict[str, Floats]]:
     # X-Plane ends each cell with a separator, so a last row without one was cut off in its last number.
     if rows and len(rows[-1]) < len(rows[0]):
         rows.pop()
-    cells = list(zip(*(row[:width] for row in rows if len(row) >= width), strict=True))
+    whole = [row[:width] for row in rows if len(row) >= width]
+    if (short := len(rows) - len(whole)) > max(3, len(whole)):
+        raise DownwindError(f"{source} has {short} rows with fewer cells than its header. Use it as X-Plane wrote it.")
+    cells = list(zip(*whole, strict=True))
     columns: dict[str, Floats] = {}
     decimal = decimal_mark([cell for column in cells for cell in column[:100]])
     for name, column in zip(names, cells, strict=False):
         if (channel := DATA_COLUMNS.get(plain(name))) and channel not in columns:
-            columns[channel] = numbers(column, decimal)[0]
+            columns[channel], said = checked_numbers(source, name.strip(), column, decimal)
+            remarks += said
     return len(cells[0]) if cells else 0, columns
 
 
 def is_fdr(source: Source) -> bool:
-    head = source.head[:20000].decode("utf-8-sig", errors="replace")
+    head = source.head[:20000].decode("utf-8-sig", errors="replace").replace("\r", "\n")
     return bool(
-        FDR_START.match(head) and re.search(r"(?i)[\r\n]\W*(ACFT|TAIL|DREF|DATA|COMM|DATE|\d+:\d\d:\d\d)", head)
+        FDR_START.match(head) and re.search(r"(?i)\n\W{0,40}+(ACFT|TAIL|DREF|DATA|COMM|DATE|\d+:\d\d:\d\d)", head)
     )
 
 
@@ -176,12 +188,12 @@ def read_fdr(source: Source, options: Options) -> Iterator[Recording]:
     start = FDR_START.match(text)
     if not start or start[1] not in "34":
         raise DownwindError(f"{source} is not of .fdr version 3 or 4, which are those that can be read. Save it as 4.")
-    lines = text.splitlines()[2:]
+    lines = text[start.end() :].splitlines()[1:]
     samples = [line for line in lines if re.match(r"""(?i)[\s"]*(\d|DATA\b)""", line)]
     if not samples:
         return
     # Commas come last, since they may be the decimals. A tab beside one is only padding.
-    unpadded = ",".join(part.strip() for part in samples[0].split(","))
+    unpadded = ",".join(part.strip('" \t') for part in samples[len(samples) // 2].split(","))
     separator = next((each for each in ";\t," if unpadded.count(each) >= 6), SEPARATORS[0])
     keywords: dict[str, list[str]] = {}
     for line in lines:
@@ -189,24 +201,33 @@ def read_fdr(source: Source, options: Options) -> Iterator[Recording]:
             keywords.setdefault(match[1].upper(), []).append(match[2].partition("//")[0].strip(' \t,;"'))
     rows = list(csv.reader(samples, delimiter=separator, skipinitialspace=True))
     rows = rows[:-1] if len(rows) > 1 and len(rows[-1]) < len(rows[-2]) else rows
-    cells = list(zip_longest(*(row[plain(row[0]) == "data" :] for row in rows), fillvalue=""))
+    # Only as wide as most rows are, so that one damaged row can't multiply the work.
+    width = median_high(map(len, rows))
+    cells = list(zip_longest(*(row[plain(row[0]) == "data" : width] for row in rows), fillvalue=""))
     if len(cells) <= len(FDR_PATH):
         raise DownwindError(f"{source} has {len(cells)} columns, and needs time, position, heading, pitch and roll.")
     decimal = decimal_mark(cells[2])
-    channels = {name: numbers(column, decimal)[0] for name, column in zip(FDR_PATH, cells[1:], strict=False)}
+    remarks: list[str] = []
+
+    def values(name: str, column: Sequence[str]) -> Floats:
+        read, said = checked_numbers(source, name, column, decimal)
+        remarks.extend(said)
+        return read
+
+    channels = {name: values(name.rpartition("_")[0], x) for name, x in zip(FDR_PATH, cells[1:], strict=False)}
 
     if np.isfinite(of_day_s := seconds_of_day(cells[0])).any():
         began_s, time_s = 0.0, past_midnight(of_day_s)
         time_s[np.isfinite(time_s)] = steady_times(time_s[np.isfinite(time_s)], 0)
     else:
         began_s = seconds_of_day(keywords.get("TIME", [""])[:1])[0]
-        time_s = numbers(cells[0], decimal)[0] + np.nan_to_num(began_s)
+        time_s = values("time", cells[0]) + np.nan_to_num(began_s)
     # The instrument columns that follow in version 3 are not documented well enough to be trusted.
     if start[1] == "4":
         for line, column in zip(keywords.get("DREF", ()), cells[len(FDR_PATH) + 1 :], strict=False):
             name, factor, *_ = (*filter(None, re.split(r"[\s;\"]+|,(?!\d)|(?<!\d),", line)), "1", "1")
             if known := FDR_DATAREFS.get(name.lower().rpartition("/")[2]):
-                channels.setdefault(known[0], numbers(column, decimal)[0] * numbers([factor], decimal)[0] * known[1])
+                channels.setdefault(known[0], values(name, column) * numbers([factor], decimal)[0] * known[1])
 
     # The format puts the month first, whatever the country, until a spreadsheet saves it again.
     orders = (False, True) if options.day_first is None else (options.day_first,)
@@ -215,4 +236,6 @@ def read_fdr(source: Source, options: Options) -> Iterator[Recording]:
     turn_to_true(channels, ["heading_deg"], day or datetime.now().date())
     epoch_s = None if day is None or np.isnan(began_s) else (day - date(1970, 1, 1)).days * 86400.0
     aircraft = PureWindowsPath(keywords.get("ACFT", [""])[0]).parent.name
-    yield flight_recording(source, Origin(None, "fdr", None, printable(aircraft)), time_s, channels, epoch_s)
+    yield flight_recording(source, Origin(None, "fdr", None, printable(aircraft)), time_s, channels, epoch_s).remarked(
+        *remarks
+    )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Self
 
@@ -59,6 +60,10 @@ class Take:
         link.connect(self._recorder.context, OWN_ENDPOINT)
         self._cleanup.callback(link.disconnect)
         self.source = Source(OwnOutlet(link, patient=patient, while_waiting=self.check))
+
+    @property
+    def journal_path(self) -> Path:
+        return self._journal.path
 
     def video(self, name: str, width: int, height: int, rate_hz: float, *, simulated: bool) -> VideoWriter:
         encoder = self._cleanup.enter_context(closing(EncoderProcess((width, height), rate_hz)))

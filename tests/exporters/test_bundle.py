@@ -22,7 +22,7 @@ def test_a_logbook_moves_to_another_pc(downwind_command, make_flight, tmp_path, 
     monkeypatch.setenv("DOWNWIND_HOME", str(tmp_path / "other"))
     done = downwind_command("import", tmp_path / "all.downwind", "--json")
     assert json.loads(done.stdout) == [flight.manifest.summary() for flight in flights]
-    assert "an aircraft file of the other PC" in done.stderr
+    assert "the other PC's aircraft file" in done.stderr
     moved = open_flight(flights[0].id)
     assert (moved.manifest, moved.labels) == (flights[0].manifest, flights[0].labels)
     assert (moved.streams["eeg"].simulated, moved.streams["ecg"].simulated) == (True, False)
@@ -81,4 +81,4 @@ def test_an_altered_bundle_is_refused_whole(make_flight, tmp_path, monkeypatch, 
     monkeypatch.setenv("DOWNWIND_HOME", str(tmp_path / "other"))
     with pytest.raises(DownwindError, match=rf"b\.downwind.*{message}"):
         import_logs([tmp_path / "b.downwind"])
-    assert [path.name for path in (tmp_path / "other").rglob("*")] == ["flights"]
+    assert {path.name for path in (tmp_path / "other").rglob("*")} == {"flights", "locks"}

@@ -1,4 +1,3 @@
-import os
 from dataclasses import replace
 
 import pytest
@@ -33,9 +32,12 @@ def test_what_crashes_left_goes_too(make_flight, home):
     (damaged.folder / "manifest.json").write_text(damaged.manifest.to_json()[:-50])
     theirs, another = Journal.create(replace(origin, pilot="Юрий")), Journal.create(origin)
     theirs.close()
-    (draft := home / "flights/.sealing-old").mkdir()
-    os.utime(draft, (0, 0))
-    assert erase_pilot("Юрий", print).what == "Юрий's 1 flight and 1 unfinished recording"
+    (home / "flights/.draft-old").mkdir()
+    (progress := home / "models/.progress/fold").mkdir(parents=True)
+    (home / "references").mkdir()
+    (scan := home / "references/scan.json").write_text('{"pilot":"Юрий"}', encoding="utf-8")
+    assert erase_pilot("Юрий", print).what == "Юрий's 1 flight and 1 unfinished recording and their reference scan"
+    assert not (progress.parent.exists() or scan.exists())
     another.close()
     assert [path.name for path in (home / "journals").iterdir()] == [another.path.name]
     assert len(list((home / "flights").iterdir())) == len(list_flights("P08").flights) == 1

@@ -7,10 +7,10 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from recordings.drafts import draft_folder
 from recordings.logbook import list_flights
 from recordings.recovery import recover_interrupted
 from recordings.sealing import seal_journal
-from recordings.store import draft_folder
 from simlink.recording.take import Take
 from tests.recording.helpers import ORIGIN, delivery, journal_of, python, steady
 from workflows.logbook import open_flight
@@ -69,8 +69,8 @@ def test_two_commands_recovering_at_once_make_one_flight(home):
 
 def test_a_dead_draft_is_cleared_and_a_live_one_is_not(home):
     with draft_folder() as live:
-        (home / "flights" / ".sealing-dead").mkdir()
-        (home / "flights" / ".sealing-dead" / "eeg.parquet").touch()
+        (home / "flights" / ".draft-dead").mkdir()
+        (home / "flights" / ".draft-dead" / "eeg.parquet").touch()
         recover_interrupted()
         assert list((home / "flights").iterdir()) == [live]
 

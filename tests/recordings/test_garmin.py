@@ -111,7 +111,7 @@ def test_midnight_settles_the_order_of_day_and_month(tmp_path):
         (lambda text: text.replace("Latitude", "Lat"), "no Latitude column"),
         (lambda text: re.sub(r"(15:\d\d):\d\d", r"\1", text), "data row 1: .* a time with seconds"),
         (lambda text: re.sub(r"42\.\d{7}", "", text), "no GPS position"),
-        (lambda text: re.sub(r"(42\.\d{7})", r"\1 N", text), "at 15:00:00: Latitude is '42.* N'"),
+        (lambda text: re.sub(r"(42\.\d{7})", r"\1 N", text), "data row 1: Latitude is '42.* N'"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(log, spoil, message):
