@@ -119,12 +119,14 @@ class DownwindApp(App[Exception]):
 
     @work
     async def open_debrief(self, get_flight: Callable[[], "Flight"], *, review: bool = False) -> None:
-        from tui.widgets.dialogs import Busy
+        from tui.widgets.dialogs import Busy, Job
 
-        def ready(_: object) -> "Debrief":
+        def ready(job: Job) -> "Debrief":
+            from assessors.progress import watching
             from workflows.debrief import debrief
 
-            found = debrief(get_flight(), history=False)
+            with watching(job.report):
+                found = debrief(get_flight(), history=False)
             found.replay  # noqa: B018 (read here, where the screen does not wait for it)
             return found
 

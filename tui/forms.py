@@ -41,9 +41,9 @@ def note_form(flight: Flight, time_s: float, old: Note | None) -> Form[Flight]:
     return Form("Note", [Field("note", "Note", old.text if old else ""), Field("at", "At", shown)], submit)
 
 
-def label_form(flight: Flight, span_s: tuple[float, float], chosen: object) -> Form[Flight]:
-    old = chosen if isinstance(chosen, Label | Relabel) else None
-    names = dict.fromkeys((*LABEL_NAMES, *(label.name for label in flight.labels)))
+def label_form(debrief: Debrief, span_s: tuple[float, float], chosen: object) -> Form[Flight]:
+    flight, old = debrief.flight, chosen if isinstance(chosen, Label | Relabel) else None
+    names = dict.fromkeys((*LABEL_NAMES, *(label.name for label in debrief.labels)))
     fields = [
         Field("value", "Value", str(old.value) if old and old.value is not None else "", "empty: it has no such label"),
         Field("label", "Label", old.name if old else MANEUVER, suggestions=names),

@@ -17,8 +17,6 @@ from tui.keys import STOP_SIGNALS, key_presses
 from tui.wording import alert_text
 from workflows.desk import Desk, Progress
 
-__all__ = ["STOP_SIGNALS", "TerminalDesk"]
-
 
 class TerminalDesk(Desk):
     def __init__(self) -> None:

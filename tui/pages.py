@@ -76,7 +76,7 @@ APPROACH = Page(
         Panel(approach.profile, 4),
         Panel(approach.centreline, half=True),
         Panel(approach.stick_spectrum, half=True),
-        SPEED,
+        Panel(approach.approach_speed),
     ),
     by_approach=True,
 )

@@ -41,19 +41,23 @@ def scan(debrief: Debrief) -> list[Row]:
     )
     return [
         _headline(assessment, "scan", windows, f"{capital(result.source).rstrip('.')}.", *result.remarks),
-        *section("By phase", map(_phase, result.phases)),
+        *section("By phase", (_phase(assessment, each) for each in result.phases)),
         *section("Faults", faults),
         *section("Not measured", (f"{capital(why)}: {seconds} s" for why, seconds in lost_s.items() if seconds)),
     ]
 
 
-def _phase(phase: PhaseScan) -> Row:
+def _phase(assessment: Assessment, phase: PhaseScan) -> Row:
     uses = sorted(phase.areas, key=lambda use: -use.share)
     lines = [
         f"{use.area:15}{use.share:4.0%} {use.dwells:3} × {use.mean_dwell_s or 0:.1f} s, "
         f"unseen {use.longest_unseen_s:.0f} s"
         for use in uses
+        if use.dwells
     ]
+    if never := [use.area for use in uses if not use.dwells and use.area != "elsewhere"]:
+        lines.append(f"Never: {', '.join(never)}")
+    flown = next((each for each in reversed(assessment.maneuvers) if each.name == phase.phase), None)
     moves = Counter(
         {f"{start} → {end}": n for start, ends in phase.transitions.items() for end, n in ends.items() if n}
     )
@@ -63,6 +67,7 @@ def _phase(phase: PhaseScan) -> Row:
         f"{clock_text(phase.measured_s)} measured",
         "\n".join(lines),
         usual and f"Most often: {usual}",
+        (flown.start_s, flown.end_s) if flown else None,
     )
 
 

@@ -93,7 +93,7 @@ def approaches(debrief: Debrief) -> list[Row]:
 def events(debrief: Debrief) -> list[Row]:
     """What was said and done to the pilot."""
     rows = []
-    for event in debrief.flight.events:
+    for event in debrief.events:
         detail = event.detail
         texts = {
             "marker": f"⚑ {detail.get('text') or 'marked'}",
@@ -153,7 +153,7 @@ def about(debrief: Debrief) -> list[Row]:
 
 def written(debrief: Debrief) -> list[Row]:
     """The instructor's own work, and the labels that it may correct."""
-    labels = debrief.corrections.applied_to(x for x in debrief.flight.labels if x.name not in FINE_LABELS)
+    labels = [label for label in debrief.labels if label.name not in FINE_LABELS]
     recorded = (
         Row(span_text(x.start_s, x.end_s), f"{x.name}: {x.value}", span_s=(x.start_s, x.end_s), entry=x)
         for x in labels[:MOST_LABELS]

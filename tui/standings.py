@@ -17,7 +17,7 @@ NOTHING = "No flight has a grade yet. Fly a lesson, or import a log with a take-
 
 def spark(scores: Sequence[float]) -> str:
     shares = (max(score - LOWEST_SCORE, 0) / (100 - LOWEST_SCORE) for score in scores[-SPARK_FLIGHTS:])
-    return "".join(BARS[round(share * (len(BARS) - 1))] for share in shares)
+    return "".join(BARS[round(share * (len(BARS) - 2))] for share in shares)
 
 
 def name_of(standing: Standing) -> str:

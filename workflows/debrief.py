@@ -15,6 +15,7 @@ from recordings.errors import DownwindError
 from recordings.files import home
 from recordings.flight import Flight
 from recordings.logbook import list_flights
+from recordings.marks import Event, Label
 from recordings.store import open_sealed
 from workflows import editing
 from workflows.logbook import keep_grade, open_flight
@@ -34,6 +35,20 @@ class Debrief:
     @cached_property
     def replay(self) -> Replay:
         return replay_of(self.flight)
+
+    @cached_property
+    def events(self) -> Sequence[Event]:
+        """None if their file is damaged. The assessors say so, and the rest of the debrief is still of use."""
+        with suppress(DownwindError):
+            return tuple(self.flight.events)
+        return ()
+
+    @cached_property
+    def labels(self) -> Sequence[Label]:
+        """As corrected."""
+        with suppress(DownwindError):
+            return self.corrections.applied_to(self.flight.labels)
+        return self.corrections.applied_to(())
 
     @property
     def span_s(self) -> tuple[float, float]:

@@ -31,7 +31,6 @@ NEXT_LESSON_LEVEL = 3  # a pilot who is ready here has learnt the lesson well en
 class Sortie:
     flight: dict[str, Any]  # as in the JSON output
     grade: float
-    whole: bool  # enough of a lesson was flown and graded for it to move the pilot's level
     skills: dict[str, float]
     faults: dict[str, str]  # the advice, by topic, the worst first
 
@@ -90,7 +89,7 @@ class Standing:
     @property
     def suggestion(self) -> Suggestion:
         known = available(FOLDER)
-        lessons = [x for x in self.sorties if x.whole and x.flight["scenario"] in known and x.flight["level"] in LEVELS]
+        lessons = [x for x in self.sorties if x.flight["scenario"] in known and x.flight["level"] in LEVELS]
         scenario = lessons[-1].flight["scenario"] if lessons else SYLLABUS[0]
         recent = [(x.flight["level"], x.grade) for x in reversed(lessons) if x.flight["scenario"] == scenario][:2]
         ready = len(recent) == 2 and all(x >= NEXT_LESSON_LEVEL and grade >= READY_GRADE for x, grade in recent)
@@ -137,7 +136,11 @@ def class_progress(
         except (DownwindError, OSError) as error:
             left_out.append(str(error))
             continue
-        if assessment.grade is not None:
+        # A log is as whole as it will ever be. A lesson that was stopped, or begun half-way, would flatter the pilot.
+        lesson = manifest.origin.lesson or {}
+        if assessment.grade is not None and (
+            "definition" not in lesson or (counts(assessment) and "again" not in lesson)
+        ):
             sorties[manifest.origin.pilot, manifest.origin.simulated].append(_sortie(manifest, assessment))
     standings = [Standing(*who, each[::-1]) for who, each in sorties.items()]
     return Class(
@@ -160,7 +163,6 @@ def _sortie(manifest: Manifest, assessment: Assessment) -> Sortie:
     return Sortie(
         assessment.flight,
         assessment.grade or 0.0,
-        counts(assessment) and "again" not in (manifest.origin.lesson or {}),
         {skill: round(fmean(each), 1) for skill, each in scores.items()},
         {x.topic: x.advice for x in assessment.findings if x.severity >= BROKEN},
     )

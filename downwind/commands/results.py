@@ -5,7 +5,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from downwind.commands.shared import AsJson, Baseline, FlightName, Pilot, Standard, note, print_json, show_results
+from downwind.commands.shared import (
+    AsJson,
+    Baseline,
+    FlightName,
+    Pilot,
+    Standard,
+    assessed,
+    note,
+    print_json,
+    show_results,
+)
 from workflows.logbook import open_flight
 
 
@@ -31,9 +41,8 @@ def report(
 ) -> None:
     """Write a flight's debrief as one HTML file, to print or to send."""
     from tui.report.document import write_report
-    from workflows import debrief
 
-    ready, laid = debrief.debrief(open_flight(flight), standard, open_flight(baseline) if baseline else None), None
+    ready, laid = assessed(open_flight(flight), standard, baseline), None
     if overlay:
         from workflows.overlay import overlay as lay
 

@@ -3,12 +3,14 @@
 import json
 import shutil
 import sys
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 if TYPE_CHECKING:
     from recordings.flight import Flight
+    from workflows.debrief import Debrief
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 FlightName = Annotated[
@@ -45,14 +47,24 @@ def print_json(document: object) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
-def show_results(
-    flight: "Flight", *, as_json: bool, interactive: bool, standard: str | None = None, baseline: str | None = None
-) -> None:
+def assessed(flight: "Flight", standard: str | None, baseline: str | None, *, history: bool = True) -> "Debrief":
+    from assessors.progress import watching
     from workflows.debrief import debrief
     from workflows.logbook import open_flight
 
+    with ExitStack() as stack:
+        if flight.attachments:  # only video takes long enough to need a bar
+            from tui.models import progress_bar
+
+            stack.enter_context(watching(stack.enter_context(progress_bar())))
+        return debrief(flight, standard, open_flight(baseline) if baseline else None, history=history)
+
+
+def show_results(
+    flight: "Flight", *, as_json: bool, interactive: bool, standard: str | None = None, baseline: str | None = None
+) -> None:
     on_screen = interactive and not as_json and has_terminal()
-    ready = debrief(flight, standard, open_flight(baseline) if baseline else None, history=not on_screen)
+    ready = assessed(flight, standard, baseline, history=not on_screen)
     if as_json:
         print_json(ready.assessment.to_json())
     elif on_screen:

@@ -1,6 +1,6 @@
 """An approach from the side and from above, and the stick's activity in its landing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from scenarios.glide_path import path_height_ft
 from scenarios.runway import Runway
 from tui.charts.look import Look
 from tui.charts.model import Axis, Chart, Line, Mark, Text, Trail
-from tui.charts.traces import ALTITUDES
+from tui.charts.traces import ALTITUDES, SPEEDS, trace
 from tui.wording import why_empty
 from workflows.debrief import Debrief
 from workflows.replay import Replay
@@ -86,6 +86,11 @@ def centreline(debrief: Debrief, look: Look) -> Chart:
     return Chart(title, x, y, marks, "as seen from above", trail=Trail(own.time_s, own.to_go_nm, -own.right_ft))
 
 
+def approach_speed(debrief: Debrief, look: Look) -> Chart:
+    approach = approach_near(debrief, look.at_s)
+    return trace(debrief, replace(look, span_s=_span(approach)) if approach else look, SPEEDS)
+
+
 def stick_spectrum(debrief: Debrief, look: Look) -> Chart:
     title, stick, approach = "Stick activity, by Hz", debrief.assessment.stick, approach_near(debrief, look.at_s)
     if stick is None:
@@ -102,6 +107,10 @@ def stick_spectrum(debrief: Debrief, look: Look) -> Chart:
     )
 
 
+def _span(approach: ApproachReport) -> tuple[float, float]:
+    return approach.start_s - BEFORE_S, approach.end_s + AFTER_S
+
+
 def _distance(final: _Final) -> Axis:
     axis = Axis.around(final.to_go_nm, least=0.5)
     return Axis(axis.high, axis.low)
@@ -111,7 +120,7 @@ def _finals(debrief: Debrief, look: Look, approach: ApproachReport) -> tuple[Run
     """The overlay's, if there is one, and then the flight's own."""
     runways = debrief.assessment.flying.runways if debrief.assessment.flying else ()
     runway = next((x for x in runways if (x.airport, x.name) == (approach.airport, approach.runway)), None)
-    span_s, finals = (approach.start_s - BEFORE_S, approach.end_s + AFTER_S), []
+    span_s, finals = _span(approach), []
     altitude = debrief.replay.first_of(*ALTITUDES) or ALTITUDES[0]
     own = debrief.replay.part(span_s, MOST_POINTS)
     # The gates say where the ground is, so the curve passes through them whatever the altimeter's setting.

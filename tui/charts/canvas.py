@@ -53,8 +53,11 @@ class Canvas:
         if chart.empty or self.width <= 1 or self.height <= 0:
             return self
         drawn.glyphs, drawn.inks, drawn.tints = self.glyphs.copy(), self.inks.copy(), self.tints.copy()
-        drawn._written = np.zeros_like(self._written)
-        for mark in chart.moving(time_s) if chart.moving else ():
+        moving = chart.moving(time_s) if chart.moving else ()
+        for line in (mark for mark in moving if isinstance(mark, Line)):
+            drawn._draw(line)
+        drawn._written = np.zeros_like(self._written)  # words that move may pass over those that stay
+        for mark in (mark for mark in moving if not isinstance(mark, Line)):
             drawn._draw(mark)
         reading = chart.reading(time_s) if chart.reading else ""
         if chart.timed and chart.x.low <= time_s <= chart.x.high:

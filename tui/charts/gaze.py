@@ -7,11 +7,12 @@ import numpy as np
 from assessors.scan.results import Region
 from tui.charts.lanes import by_name, current, lanes, within
 from tui.charts.look import Look
-from tui.charts.model import Box, Chart, Heat, Line, Mark, Text, to_scale
+from tui.charts.model import Axis, Box, Chart, Heat, Line, Mark, Text, to_scale
 from tui.wording import why_empty
 from workflows.debrief import Debrief
 
 WIDE, HIGH = 16, 9
+TO_SCALE_ROWS = 16  # in fewer, the screen is stretched to the plot's width, to keep the instruments apart
 SCAN_PATH_S = 5
 FAINTEST = 0.02  # of the hottest cell; less is left blank, or one stray glance would look like a habit
 SHORT_NAMES = {
@@ -33,6 +34,8 @@ def heat_map(debrief: Debrief, look: Look) -> Chart:
     if not scan.regions:
         return Chart(title, empty="The recording names what was looked at, but not where that is on the screen.")
     x, y = to_scale((0.6, WIDE - 0.6), (-HIGH + 0.3, -0.3), look.size, 1)
+    if look.size[1] < TO_SCALE_ROWS:
+        x = Axis(0, WIDE, "hidden")
     fixations = scan.fixations
 
     def between(start_s: float, end_s: float) -> np.ndarray:
@@ -42,11 +45,11 @@ def heat_map(debrief: Debrief, look: Look) -> Chart:
     marks: list[Mark] = []
     if fixations:
         starts_s, ends_s, across, down = between(*look.span_s)
-        columns, rows = WIDE / (x.high - x.low) * look.size[0], HIGH / (y.high - y.low) * look.size[1]
-        bins = max(int(rows), 1), max(int(columns / 2), 1)
-        seconds = np.histogram2d(down, across, bins, ((0, 1), (0, 1)), weights=ends_s - starts_s)[0]
+        # One bin to a row of cells and two columns, so that the heat falls on the instrument that was looked at.
+        bins, whole = (look.size[1], max(look.size[0] // 2, 1)), ((-y.high, -y.low), (x.low, x.high))
+        seconds = np.histogram2d(HIGH * down, WIDE * across, bins, whole, weights=ends_s - starts_s)[0]
         shares = seconds / max(seconds.max(), 1e-9)
-        marks.append(Heat(0, WIDE, -HIGH, 0, np.where(shares > FAINTEST, np.sqrt(shares), 0), "limit"))
+        marks.append(Heat(x.low, x.high, y.low, y.high, np.where(shares > FAINTEST, np.sqrt(shares), 0), "limit"))
     else:
         spans_s = by_name(within(scan.dwells, look.span_s))
         looked_s = {name: sum(end_s - start_s for start_s, end_s in each) for name, each in spans_s.items()}
@@ -82,7 +85,7 @@ def looks(debrief: Debrief, look: Look) -> Chart:
     title, scan = "What was looked at", debrief.assessment.scan
     if scan is None:
         return Chart(title, empty=why_empty(debrief.assessment, "scan"))
-    areas = [use.area for use in scan.phases[0].areas] if scan.phases else []
+    areas = [use.area for use in scan.phases[0].areas if use.dwells or use.area in FIRST_LANES] if scan.phases else []
     named = by_name(within(scan.dwells, look.span_s), (*(name for name in FIRST_LANES if name in areas), *areas))
     shown = {
         (SHORT_NAMES.get(name, name[:LONGEST_NAME]) if len(name) > LONGEST_NAME else name): x

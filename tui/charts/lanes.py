@@ -55,11 +55,11 @@ def lanes(
     title: str, look: Look, named: Mapping[str, Sequence[Seconds]], key: str = "", inks: Mapping[str, Ink] | None = None
 ) -> Chart:
     """As many as there is room for, in the order given."""
-    names = list(named)[: max(look.size[1] - 1, 1)]
-    y, edges_s = (
-        Axis(len(names) - 0.5, -0.5, names=dict(enumerate(names))),
-        np.linspace(*look.span_s, max(look.size[0] - 13, 8)),
-    )
+    rows = max(look.size[1] - 1, 1)
+    names = list(named)[:rows]
+    # A whole number of rows to each lane, or some would look nearer to each other than the rest.
+    y = Axis(rows / (rows // len(names)) - 0.5, -0.5, names=dict(enumerate(names)))
+    edges_s = np.linspace(*look.span_s, max(look.size[0] - 13, 8))
     marks = look.highlight(y)
     for lane, name in enumerate(names):
         marks.append(
@@ -71,7 +71,7 @@ def lanes(
         look.clock,
         y,
         marks,
-        f"{key}  {f'{left_out} more need a taller window' * bool(left_out)}".strip(),
+        f"{key}  {f'{left_out} more in a taller plot' * bool(left_out)}".strip(),
         timed=True,
     )
 
@@ -89,7 +89,7 @@ def timeline(debrief: Debrief, look: Look) -> Chart:
     marks: list[Mark] = [Box(*look.marked_s, 1, 1, "bad", 0.3)] if look.marked_s else []
     marks += [Text(x.start_s, 1, str(n), "bad") for n, x in enumerate(assessment.findings[:NUMBERED_FINDINGS], 1)]
     marks += [Text(note.time_s, 1, "✎", "other") for note in assessment.notes]
-    marks += [Text(x.time_s, 1, "⚑", "other") for x in debrief.flight.events if x.name == "marker"]
+    marks += [Text(x.time_s, 1, "⚑", "other") for x in debrief.events if x.name == "marker"]
     for number, each in enumerate(assessment.maneuvers):
         if each.start_s < end_s and each.end_s > start_s:
             marks.append(Box(each.start_s, each.end_s, -0.45, 0.45, strength=(0.2, 0.35)[number % 2], text=each.name))

@@ -27,14 +27,14 @@ CHANNELS = {
     "airspeed_kt": Channel("Airspeed", "kt", 10),
     "ground_speed_kt": Channel("Ground speed (no airspeed was logged)", "kt", 10),
     "vertical_speed_fpm": Channel("Vertical speed", "ft/min", 500),
-    "roll_deg": Channel("Bank, right up", "°", 10),
+    "roll_deg": Channel("Bank (right is up)", "°", 10),
     "pitch_deg": Channel("Pitch", "°", 10),
     "heading_deg": Channel("True heading", "°", 20),
     "normal_g": Channel("Load", "g", 0.5, 2),
     "localizer_fsd": Channel("Localizer", "of full scale", 1, 2),
     "glide_slope_fsd": Channel("Glide slope", "of full scale", 1, 2),
-    "stick_pitch": Channel("Stick, back up", "", 0.2, 2),
-    "stick_roll": Channel("Stick, right up", "", 0.2, 2),
+    "stick_pitch": Channel("Stick (back is up)", "", 0.2, 2),
+    "stick_roll": Channel("Stick (right is up)", "", 0.2, 2),
     "throttle": Channel("Throttle", "", 0.5, 2),
 }
 ALTITUDES = ("indicated_altitude_ft", "altitude_ft")
@@ -72,7 +72,7 @@ def trace(debrief: Debrief, look: Look, channels: tuple[str, ...]) -> Chart:
         within_s = np.clip(band.x, start_s, end_s)
         levels += [np.interp(within_s, band.x, edge) for edge in (band.low, band.high)]
     y = Axis.around(*levels, least=about.least)
-    marks: list[Mark] = [*bands, *look.highlight(y), *lines]
+    marks: list[Mark] = [*look.highlight(y), *bands, *lines]
     if look.marked_s:
         marked = shown.part(look.marked_s)
         marks.append(Line(*extremes(marked.time_s, marked[channel], columns), "bad", "bold"))

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from assessors.results import Finding
 from tui import wording
 from tui.pages import DEBRIEF_PAGES
+from tui.screens.base import IF_ROOM
 from tui.screens.linked import LinkedScreen, page_keys
 from workflows.debrief import Debrief
 
@@ -31,9 +32,18 @@ class DebriefScreen(LinkedScreen):
         Binding(
             "A", "again(True)", "Fly again, with options", False, tooltip="Fly again, choosing who flies and where"
         ),
-        Binding("o", "overlay", "Overlay", False, tooltip="Lay another flight, or the virtual expert's, over this one"),
-        Binding("r", "review", "Review", False, tooltip="Rule on doubtful moments, and see notes and labels"),
-        Binding("w", "report", "Write report", False, tooltip="Save this debrief as one HTML file"),
+        Binding(
+            "o",
+            "overlay",
+            "Overlay",
+            False,
+            id=IF_ROOM,
+            tooltip="Lay another flight, or the virtual expert's, over this one",
+        ),
+        Binding(
+            "r", "review", "Review", False, id=IF_ROOM, tooltip="Rule on doubtful moments, and see notes and labels"
+        ),
+        Binding("w", "report", "Report", False, id=IF_ROOM, tooltip="Save this debrief as one HTML file"),
     ]
 
     async def action_page(self, number: int) -> None:

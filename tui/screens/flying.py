@@ -10,9 +10,9 @@ import numpy as np
 from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container, VerticalScroll
+from textual.containers import Container, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from recordings.flight import Flight
 from recordings.kinds import AircraftState
@@ -100,8 +100,8 @@ class ScreenDesk(Desk):
 
 
 class FlyingScreen(BaseScreen[Flight | Exception]):
-    HELP = """The flight goes on while this help is open. The pilot answers a prompt with a joystick button, Space
-    or Enter, and a workload question with 1 to 5. However the flight ends, it is saved, and the simulator is put back
+    HELP = """The flight goes on behind this help. Answer a prompt with a joystick button, Space or
+    Enter, and a workload question with 1 to 5. However the flight ends, it is saved, and the simulator is put back
     as it was."""
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -111,17 +111,17 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
         Binding("e", "engine", "Engine", tooltip="Fail the engine, or restore it"),
         Binding("i", "instructor", "I have control", tooltip="The instructor takes control, or gives it back"),
         Binding("r", "reject", "Reject the trial", False, tooltip="Reject a protocol's trial that went wrong"),
-        Binding("s,escape,ctrl+c", "stop", "Stop", tooltip="End the flight, save it and debrief it"),
+        Binding("s,escape,ctrl+c", "stop", "Stop", key_display="s", tooltip="End the flight, save it and debrief it"),
     ]
     DEFAULT_CSS = """
     FlyingScreen {
+        #calls { height: auto; }
         #prompt { height: auto; padding: 0 1; text-align: center; text-style: bold; }
         #prompt.-shown { background: $primary 45%; }
         #alerts { height: auto; padding: 0 1; }
-        #panels { layout: grid; grid-size: 2; grid-columns: 3fr 2fr; grid-rows: 3fr 2fr; grid-gutter: 0 1; height: 1fr; }
+        #panels { layout: grid; grid-size: 2; grid-columns: 3fr 2fr; grid-rows: 3fr 2fr; grid-gutter: 0 1; }
         #panels VerticalScroll { padding: 0 1; }
-        &.-tall #prompt { padding: 1; }
-        &.-tall #alerts { min-height: 3; }
+        &.-tall #calls { min-height: 5; }
         &.-narrow #panels { grid-size: 3; grid-columns: 3fr 4fr 3fr; grid-rows: 2fr 3fr; }
         &.-narrow #instruments { column-span: 3; }
     }
@@ -139,8 +139,10 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
 
     def compose(self) -> ComposeResult:
         yield Static(id="status", classes="bar")
-        yield Static(id="prompt")
-        yield Static(id="alerts")
+        with Vertical(id="calls", classes="titled") as calls:
+            calls.border_title = "Prompts and alerts"
+            yield Static(id="prompt")
+            yield Static(id="alerts")
         with Container(id="panels"):
             yield self._instruments
             yield self._track
@@ -148,7 +150,7 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
                 with VerticalScroll(classes="titled", can_focus=False) as pane:
                     pane.border_title = title
                     yield Static(id=name)
-        yield Footer(show_command_palette=False, compact=True)
+        yield self.footer()
 
     def on_mount(self) -> None:
         self._follow()
@@ -210,10 +212,9 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
         told = [Content.styled(message, "$text-warning") for message in reversed(desk.told.copy())]
         briefed = [Content(line) for line in (*briefing.figures(), briefing.text) if line] if briefing else []
         self._say("briefing", Content("\n").join([*told, *briefed]))
+        nothing = "The body is simulated." if self._outing.simulated else "None is connected."
         health = sorted(latest.health, key=lambda each: each.ok) if latest else []
-        self._say(
-            "sensors", Content("\n").join(map(_health_line, health)) or Content.styled("None is connected.", "dim")
-        )
+        self._say("sensors", Content("\n").join(map(_health_line, health)) or Content.styled(nothing, "dim"))
         if latest:
             self._instruments.move_cursor(latest.elapsed_s)
             self._track.move_cursor(latest.elapsed_s)

@@ -12,7 +12,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal
 from textual.content import Content
-from textual.widgets import Digits, Footer, OptionList, Static
+from textual.widgets import Digits, OptionList, Static
 
 from recordings.corrections import Note, Relabel, read_corrections
 from recordings.flight import Flight
@@ -25,13 +25,12 @@ from tui.charts.model import Chart
 from tui.pages import Page, Panel
 from tui.playhead import Playhead, flying_span
 from tui.rows import Row
-from tui.screens.base import BACK, TALL_ROWS, BaseScreen
+from tui.screens.base import BACK, IF_ROOM, TALL_ROWS, WIDE_COLUMNS, BaseScreen
 from tui.widgets.chart_view import ChartView
 from tui.widgets.words import Words, simulated_badge
 from workflows import editing
 from workflows.debrief import Debrief
 
-CURSOR = Binding.Group("Cursor", compact=True)
 PLAY_SPEEDS = (1, 2, 4, 8, 16, 32)
 FRAME_S = 0.1
 DEG_A_COLUMN = 3
@@ -47,14 +46,15 @@ class LinkedScreen(BaseScreen[Debrief]):
     PAGES: ClassVar[Sequence[Page]]
     AUTO_FOCUS = "Words"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left", "step(-1)", "Back 1 s", group=CURSOR, priority=True, tooltip="Move the cursor by a second"),
-        Binding("right", "step(1)", "On 1 s", group=CURSOR, priority=True, tooltip="Move the cursor by a second"),
-        Binding("shift+left,comma", "step(-10)", "Back 10 s", False, tooltip="Move it by ten seconds"),
-        Binding("shift+right,full_stop", "step(10)", "On 10 s", False, tooltip="Move it by ten seconds"),
+        Binding("left", "step(-1)", "Cursor", key_display="← →", priority=True, tooltip="Move the cursor by a second"),
+        Binding("right", "step(1)", "Cursor on", False, priority=True, tooltip="Move the cursor by a second"),
+        Binding("shift+left", "step(-10)", "Back 10 s", False, tooltip="Move it by ten seconds"),
+        Binding("shift+right", "step(10)", "On 10 s", False, tooltip="Move it by ten seconds"),
         Binding("space", "play", "Play", tooltip="Play from the cursor, or pause"),
         Binding("less_than_sign", "speed(-1)", "Play slower", False, tooltip="Play slower or faster"),
         Binding("greater_than_sign", "speed(1)", "Play faster", False, tooltip="Play slower or faster"),
-        Binding("plus,equals_sign", "zoom(0.5)", "Zoom in", False, tooltip="Zoom in or out about the cursor"),
+        Binding("plus", "zoom(0.5)", "Zoom", False, "+ -", id=IF_ROOM, tooltip="Zoom in or out about the cursor"),
+        Binding("equals_sign", "zoom(0.5)", show=False),
         Binding("minus", "zoom(2)", "Zoom out", False, tooltip="Zoom in or out about the cursor"),
         Binding("0", "whole", "Whole flight", False, tooltip="Show the whole flight"),
         Binding("enter", "evidence", "Evidence", priority=True, tooltip="Zoom to the chosen row's evidence, and back"),
@@ -75,7 +75,12 @@ class LinkedScreen(BaseScreen[Debrief]):
         Binding("n", "note", "Note", tooltip="Write a note at the cursor, or reword the chosen one"),
         Binding("l", "label", "Label", False, tooltip="Label a stretch, or correct the chosen label"),
         Binding(
-            "e", "correct", "Correct", False, tooltip="Set the grade, the aircraft and the targets, or trim the flight"
+            "e",
+            "correct",
+            "Correct",
+            False,
+            id=IF_ROOM,
+            tooltip="Set the grade, the aircraft and the targets, or trim the flight",
         ),
         Binding("delete", "forget", "Delete", False, tooltip="Delete the chosen note, or undo the chosen label"),
         BACK,
@@ -86,7 +91,7 @@ class LinkedScreen(BaseScreen[Debrief]):
         #heading { width: 1fr; }
         #tabs { height: 1; link-style: none; link-color: $text-muted; link-background-hover: $primary 30%; }
         #body { height: 1fr; }
-        #plots { layout: grid; grid-size: 2; grid-gutter: 0 1; height: 1fr; }
+        #plots { layout: grid; grid-size: 2; grid-gutter: 0 2; height: 1fr; margin-right: 1; }
         #plots > ChartView { column-span: 2; }
         #plots > ChartView.-half { column-span: 1; }
         #plots.-single { layout: vertical; }
@@ -124,17 +129,15 @@ class LinkedScreen(BaseScreen[Debrief]):
             yield self._words
             yield Container(*self._new_views(), id="plots")
         yield self._timeline
-        yield Footer(show_command_palette=False, compact=True)
+        yield self.footer()
 
     def on_mount(self) -> None:
         self._player = self.set_interval(FRAME_S, self._play_on, pause=True)
-        self._tight = self.app.size.height < TALL_ROWS
         self._write()
         self._choose(self._words.chosen)
 
     def on_resize(self) -> None:
-        if self._tight != (tight := self.size.height < TALL_ROWS):
-            self._tight = tight
+        if self._written_for != self.app.size:
             self._write(keep_place=True)
         self._arrange()
 
@@ -145,11 +148,12 @@ class LinkedScreen(BaseScreen[Debrief]):
     # What is shown
 
     def _write(self, *, keep_place: bool = False) -> None:
-        assessment = self.debrief.assessment
+        assessment, self._written_for = self.debrief.assessment, self.app.size
         flight, well = assessment.flight, wording.went_well(assessment)
         self.query_one(Digits).update("--" if assessment.grade is None else f"{assessment.grade:.0f}")
-        about = " ".join((wording.flight_line(flight), *wording.left_out(self.debrief.corrections)))
-        lines = [simulated_badge(flight["simulated"]) + about, Content.styled(wording.grade_line(assessment), "bold")]
+        about = simulated_badge(flight["simulated"]) + wording.flight_line(flight)
+        graded = " ".join((wording.grade_line(assessment), *wording.left_out(self.debrief.corrections)))
+        lines = [about.truncate(self.app.size.width - 2, ellipsis=True), Content.styled(graded, "bold")]
         lines += [Content.assemble(("✓ Went well: ", "$text-success"), well)] * bool(well)
         self.query_one("#heading", Static).update(
             Content("\n").join(lines[:2] if self._cramped and self._plotting else lines)
@@ -160,13 +164,18 @@ class LinkedScreen(BaseScreen[Debrief]):
             else f"[@click=screen.page({n})]{n + 1} {page.name}[/]"
             for n, page in enumerate(self.PAGES)
         )
-        self.query_one("#tabs", Static).update(" " + (" " if self._tight else "   ").join(tabs))
-        self._words.fill(self.page.rows(self.debrief), tight=self._tight, keep_place=keep_place)
+        self.query_one("#tabs", Static).update(" " + (" " if self.app.size.width < WIDE_COLUMNS else "   ").join(tabs))
+        self._words.fill(self.page.rows(self.debrief), tight=self.app.size.height < TALL_ROWS, keep_place=keep_place)
 
     @property
     def _cramped(self) -> bool:
         """There is room for the words or for a plot, but not for both."""
-        return self.has_class("-narrow", "-short")
+        return self.app.size.width < WIDE_COLUMNS and self.app.size.height < TALL_ROWS
+
+    @property
+    def _roomy(self) -> bool:
+        """There is room for all of a page's plots."""
+        return self.app.size.width >= WIDE_COLUMNS and self.app.size.height >= TALL_ROWS
 
     @property
     def _plotting(self) -> bool:
@@ -190,7 +199,7 @@ class LinkedScreen(BaseScreen[Debrief]):
         plots, panels = self.query_one("#plots"), self.page.panels
         firsts = [x for n, x in enumerate(panels) if not (x.half and sum(each.half for each in panels[:n]) % 2)]
         plots.styles.grid_rows = " ".join(f"{panel.height}fr" for panel in firsts)
-        plots.set_class(self._enlarged or not self.has_class("-wide", "-tall"), "-single")
+        plots.set_class(self._enlarged or not self._roomy, "-single")
         for number, view in enumerate(self._views):
             view.set_class(number == self._chosen_plot, "-chosen")
 
@@ -236,7 +245,7 @@ class LinkedScreen(BaseScreen[Debrief]):
 
     def action_next_plot(self) -> None:
         """After the last plot comes what there was before the first: all of them, or the words alone."""
-        roomy = self.has_class("-wide", "-tall")
+        roomy = self._roomy
         if (roomy and not self._enlarged) or (self._cramped and not self._plotting):
             self._chosen_plot, self._enlarged = 0, roomy
             self._show_plots()
@@ -359,7 +368,7 @@ class LinkedScreen(BaseScreen[Debrief]):
         from tui.forms import label_form
 
         span_s = (self.chosen and self.chosen.span_s) or self.playhead.view_s
-        self.app.push_screen(label_form(self.debrief.flight, span_s, self.chosen and self.chosen.entry), self.corrected)
+        self.app.push_screen(label_form(self.debrief, span_s, self.chosen and self.chosen.entry), self.corrected)
 
     def action_correct(self) -> None:
         from tui.forms import corrections_form

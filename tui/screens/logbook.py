@@ -13,12 +13,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import DataTable, Footer, Input, OptionList, Static
+from textual.widgets import DataTable, Input, OptionList, Static
 
 from recordings.errors import DownwindError
 from recordings.units import clock_text
 from tui import wording
-from tui.screens.base import WIDE_COLUMNS, BaseScreen
+from tui.screens.base import IF_ROOM, WIDE_COLUMNS, BaseScreen
 from tui.widgets.dialogs import Busy, Confirm, Form, Job, Notice
 from tui.widgets.fields import Field
 from workflows.logbook import FIRST_BATCH, Batch, Entry, browse, open_flight
@@ -36,6 +36,8 @@ ORDERS: dict[str, Callable[[Entry], Any]] = {
     "Grade": lambda each: -1 if each.grade is None else each.grade,
     "Aircraft": lambda each: each.flight["aircraft"] or "",
 }
+NARROW_WIDTHS = {"When": 17, "Pilot": 14, "What": 16, "Length": 7, "Grade": 6, "Marks": 7}
+WIDE_WIDTHS = {"When": 17, "Pilot": 20, "What": 24, "Length": 7, "Grade": 6, "Aircraft": 16, "Marks": 24}
 ON_A_FLIGHT = ("open", "review", "edit", "exclude", "delete")
 ON_ANY_FLIGHT = ("search", "sort", "reverse", "progress")
 WELCOME = """[b]No flights yet.[/]
@@ -53,7 +55,7 @@ class LogbookScreen(BaseScreen[None]):
     to the list of pilots."""
     AUTO_FOCUS = "DataTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "Debrief", tooltip="Open the chosen flight's debrief"),
+        Binding("enter", "open", "Debrief", priority=True, tooltip="Open the chosen flight's debrief"),
         Binding("f", "fly", "Fly", tooltip="Choose a lesson and fly it"),
         Binding("d", "demo", "Demo", tooltip="Watch a virtual pilot fly a circuit, and see its debrief"),
         Binding("i", "import", "Import", tooltip="Add logs or sensor files to the logbook"),
@@ -62,10 +64,15 @@ class LogbookScreen(BaseScreen[None]):
         Binding("S", "reverse", "Reverse the order", False, tooltip="Reverse the order"),
         Binding("e", "edit", "Edit", tooltip="Reassign the flight to another pilot, or trim it"),
         Binding(
-            "x", "exclude", "Exclude", False, tooltip="Exclude the flight from training and progress, or include it"
+            "x",
+            "exclude",
+            "Exclude",
+            False,
+            id=IF_ROOM,
+            tooltip="Exclude the flight from training and progress, or include it",
         ),
-        Binding("delete", "delete", "Delete", False, tooltip="Delete the flight for good"),
-        Binding("r", "review", "Review", False, tooltip="Rule on the flight's doubtful moments"),
+        Binding("delete", "delete", "Delete", False, id=IF_ROOM, tooltip="Delete the flight for good"),
+        Binding("r", "review", "Review", False, id=IF_ROOM, tooltip="Rule on the flight's doubtful moments"),
         Binding("p", "progress", "Progress", tooltip="See how each pilot is getting on"),
         Binding("escape", "end_search", show=False),
     ]
@@ -100,7 +107,7 @@ class LogbookScreen(BaseScreen[None]):
             yield self._table
         yield Static(WELCOME, id="welcome")
         yield Static(id="detail", markup=False)
-        yield Footer(show_command_palette=False, compact=True)
+        yield self.footer()
 
     def on_screen_resume(self) -> None:
         self._reload()
@@ -169,22 +176,25 @@ class LogbookScreen(BaseScreen[None]):
         )
         row = next((n for n, each in enumerate(self._found) if each.flight["id"] == chosen), row)
         self._table.clear(columns=True)
-        for name in self._columns:
-            self._table.add_column(name + (" ▼" if self._falling else " ▲") * (name == self._order), key=name)
+        for name, width in self._columns.items():
+            self._table.add_column(
+                name + ("▼" if self._falling else "▲") * (name == self._order), width=width, key=name
+            )
         self._extend(row)
         self._table.move_cursor(row=row)
         self._say_status()
         self._describe()
 
     @property
-    def _columns(self) -> list[str]:
-        wide = self.app.size.width >= WIDE_COLUMNS
-        return [name for name in (*ORDERS, "Marks", "Id") if wide or name not in ("Aircraft", "Id")]
+    def _columns(self) -> dict[str, int]:
+        return WIDE_WIDTHS if self.app.size.width >= WIDE_COLUMNS else NARROW_WIDTHS
 
     def _extend(self, row: int) -> None:
         """The table holds only the rows that have been scrolled near."""
         for entry in self._found[self._table.row_count : max(row, 0) + max(FIRST_BATCH, self.app.size.height)]:
-            cells = _cells(entry, longest=30 if "Id" in self._columns else 16)
+            cells = _cells(entry)
+            for name, width in self._columns.items():
+                cells[name].truncate(width, overflow="ellipsis")
             self._table.add_row(*(cells[name] for name in self._columns))
 
     def _say_status(self) -> None:
@@ -204,7 +214,17 @@ class LogbookScreen(BaseScreen[None]):
         chosen = self._chosen
         if self._table.cursor_row + FIRST_BATCH // 2 > self._table.row_count:
             self._extend(self._table.row_count)
-        parts = (chosen.flight["id"], chosen.flight["aircraft"], *chosen.flight["remarks"][:1]) if chosen else ()
+        parts = (
+            (
+                chosen.flight["id"],
+                chosen.flight["pilot"],
+                chosen.flight["aircraft"],
+                _marks(chosen),
+                *chosen.flight["remarks"][:1],
+            )
+            if chosen
+            else ()
+        )
         nothing = "No flight fits. Esc ends the search." * bool(self._entries)
         self.query_one("#detail", Static).update(" · ".join(filter(None, parts)) or nothing)
 
@@ -227,11 +247,6 @@ class LogbookScreen(BaseScreen[None]):
     @on(Input.Changed)
     def _search(self) -> None:
         self._list(keep_place=False)
-
-    @on(Input.Submitted)
-    @on(OptionList.OptionSelected)
-    def _to_the_flights(self) -> None:
-        self._table.focus()
 
     def action_search(self) -> None:
         self.query_one(Input).display = True
@@ -263,7 +278,9 @@ class LogbookScreen(BaseScreen[None]):
 
     @on(DataTable.RowSelected)
     def action_open(self) -> None:
-        if chosen := self._chosen:
+        if self.focused is not self._table:  # it ends a search, or the choice of a pilot
+            self.set_focus(self._table)
+        elif chosen := self._chosen:
             self.app.open_debrief(lambda: open_flight(chosen.flight["id"]))
 
     def action_review(self) -> None:
@@ -386,19 +403,15 @@ def _searched(entry: Entry) -> str:
     return " ".join((*wording.flight_row(entry.flight), _marks(entry))).casefold()
 
 
-def _cells(entry: Entry, longest: int) -> dict[str, Text]:
+def _cells(entry: Entry) -> dict[str, Text]:
     flight = entry.flight
     grade = f"{entry.grade:.0f}" if entry.grade is not None else "–" * entry.assessed
-    cells = {
+    return {
         "When": Text(wording.when(flight)),
         "Pilot": Text(flight["pilot"] or "–"),
         "What": Text(wording.what(flight)),
         "Length": Text(clock_text(flight["duration_s"]), justify="right"),
         "Grade": Text(grade, "bold", justify="right"),
         "Aircraft": Text(flight["aircraft"] or "–"),
-        "Marks": Text(_marks(entry)),
-        "Id": Text(flight["id"], "dim"),
+        "Marks": Text(_marks(entry), "dim"),
     }
-    for name in ("Pilot", "What", "Aircraft"):
-        cells[name].truncate(longest, overflow="ellipsis")
-    return cells

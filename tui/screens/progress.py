@@ -1,19 +1,21 @@
 """The progress screen: the class side by side, and one pilot in detail."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
 from textual.content import Content
-from textual.widgets import DataTable, Footer, Static
+from textual.widgets import DataTable, Static
 
 from tui import standings
 from tui.charts.model import Chart
 from tui.charts.trend import grades
-from tui.screens.base import BACK, BaseScreen
+from tui.screens.base import BACK, WIDE_COLUMNS, BaseScreen
 from tui.widgets.chart_view import ChartView
 from tui.widgets.dialogs import Busy
 from tui.wording import counted
@@ -23,6 +25,7 @@ from workflows.progress import Class, Standing, class_progress
 if TYPE_CHECKING:
     from tui.app import DownwindApp
 
+LONGEST_CELL = 17
 PANES = ("advice-pane", "trend", "skills")
 
 
@@ -39,7 +42,8 @@ async def open_progress(app: "DownwindApp", pilot: str | None) -> None:
 class ProgressScreen(BaseScreen[None]):
     HELP = """Each row is a pilot; SIM marks the virtual pilot's flying, which is never mixed with a person's. Below
     are the chosen pilot's next lesson, recurring faults, grades by level, and each skill, the weakest first. Choose a
-    skill to plot it. Excluded flights are left out, and an instructor's grade counts in place of the measured one."""
+    skill to plot it. Excluded flights and part-flown lessons are left out, and an instructor's grade counts in place
+    of the measured one."""
     AUTO_FOCUS = "#class"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f", "fly", "Fly next lesson", tooltip="Set up the lesson that is suggested for this pilot"),
@@ -83,13 +87,23 @@ class ProgressScreen(BaseScreen[None]):
                     yield Static(id="advice")
         else:
             yield Static(f"\n {standings.NOTHING}")
-        yield Footer(show_command_palette=False, compact=True)
+        yield self.footer()
 
     def on_mount(self) -> None:
         if everyone := self._found.standings:
-            self._class.add_columns(*standings.CLASS_COLUMNS)
-            self._class.add_rows([Text(cell) for cell in standings.class_row(each)] for each in everyone)
+            self._fill(self._class, standings.CLASS_COLUMNS, [standings.class_row(each) for each in everyone])
             self._class.move_cursor(row=next((n for n, each in enumerate(everyone) if each.pilot == self._first), 0))
+
+    def _fill(self, table: DataTable[Text], headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        longest = LONGEST_CELL * (2 if self.app.size.width >= WIDE_COLUMNS else 1)
+        styles = [self.app.theme_variables["primary"] if heading == "Trend" else "" for heading in headings]
+        table.clear(columns=True)
+        for column in zip(headings, *rows, strict=True):
+            table.add_column(column[0], width=min(max(map(cell_len, column)), longest))
+        table.add_rows(
+            [Text(x, style, overflow="ellipsis", no_wrap=True) for x, style in zip(row, styles, strict=True)]
+            for row in rows
+        )
 
     def on_resize(self) -> None:
         self.refresh_bindings()
@@ -107,8 +121,7 @@ class ProgressScreen(BaseScreen[None]):
     def _show_pilot(self) -> None:
         name = standings.name_of(self._chosen)
         self._skills.border_title = Content(f"{name}: skills")
-        self._skills.clear(columns=True).add_columns(*standings.SKILL_COLUMNS)
-        self._skills.add_rows([Text(cell) for cell in row] for row in standings.skill_rows(self._chosen))
+        self._fill(self._skills, standings.SKILL_COLUMNS, standings.skill_rows(self._chosen))
         parts = (
             Content.assemble((title, "bold $text-primary"), "\n", "\n".join(x))
             for title, x in standings.advice(self._chosen).items()

@@ -7,11 +7,10 @@ from textual.binding import Binding, BindingType
 from recordings.marks import RULING
 from tui import pilot_rows
 from tui.pages import REVIEW_PAGES
+from tui.screens.base import IF_ROOM
 from tui.screens.linked import LinkedScreen, page_keys
 from tui.wording import span_text
 from workflows import editing
-
-RULE = Binding.Group("Safe, risky, serious", compact=True)
 
 
 class ReviewScreen(LinkedScreen):
@@ -21,10 +20,10 @@ class ReviewScreen(LinkedScreen):
     PAGES = REVIEW_PAGES
     BINDINGS: ClassVar[list[BindingType]] = [
         *page_keys(REVIEW_PAGES),
-        Binding("s", "rule('safe')", "Rule: safe", group=RULE, tooltip="Rule that the chosen moment was safe"),
-        Binding("r", "rule('risky')", "Rule: risky", group=RULE, tooltip="Rule that it was risky"),
-        Binding("x", "rule('serious')", "Rule: serious", group=RULE, tooltip="Rule that it was serious"),
-        Binding("u", "rule('')", "Undo ruling", False, tooltip="Take the ruling back"),
+        Binding("s", "rule('safe')", "Safe", tooltip="Rule that the chosen moment was safe"),
+        Binding("r", "rule('risky')", "Risky", tooltip="Rule that it was risky"),
+        Binding("x", "rule('serious')", "Serious", tooltip="Rule that it was serious"),
+        Binding("u", "rule('')", "Undo ruling", False, id=IF_ROOM, tooltip="Take the ruling back"),
         Binding("e", "correct", "Grade", tooltip="Set the grade, the aircraft and the targets, or trim the flight"),
         Binding("space", "play", "Play", False, tooltip="Play from the cursor, or pause"),
         Binding(

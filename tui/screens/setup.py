@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Footer, Input, OptionList, Static
+from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 from textual.worker import get_current_worker
 
@@ -39,7 +39,7 @@ Again: TypeAlias = tuple[Flight, float, bool]  # the flight, the moment, and whe
 FREE_FLIGHT = "\0free"
 FREE_FLIGHT_TEXT = "Fly whatever you like in X-Plane. Downwind records it, changes nothing there, and debriefs it."
 TYPING_S = 0.25  # after a key, before the briefing is worked out again
-CHECK_MARKS = {True: ("✓", "$text-success"), False: ("✗", "$text-error"), None: ("–", "$text-muted")}
+CHECK_MARKS = {True: ("✓", "$text-success"), False: ("✗", "$text-error"), None: ("–", "dim")}
 FLYERS = {
     "": "a person, in X-Plane",
     **{skill: f"a virtual {skill} pilot" for skill in ("novice", "average", "expert")},
@@ -148,7 +148,7 @@ class SetupScreen(BaseScreen[None]):
                 with VerticalScroll(classes="titled") as pane:
                     pane.border_title = title
                     yield Static(id=name)
-        yield Footer(show_command_palette=False, compact=True)
+        yield self.footer()
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._changed)
@@ -287,5 +287,5 @@ def _check_line(check: Check) -> Content:
     return Content.assemble(
         (f"{mark} {check.subject}", f"bold {style}"),
         f"  {check.found}",
-        (f" {check.fix}" if check.fix else "", "$text-muted"),
+        (f" {check.fix}" if check.fix else "", "dim"),
     )

@@ -14,7 +14,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
 
-from recordings.errors import explained
+from recordings.errors import DownwindError, explained
 from tui.widgets.fields import Field, FieldLine, values_in
 
 Answer = TypeVar("Answer")
@@ -35,7 +35,7 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
             background: $surface; border: round $primary; border-title-style: bold; border-title-color: $foreground;
         }
         #box > Footer { dock: none; margin-top: 1; background: $surface; }
-        VerticalScroll { height: auto; max-height: 65vh; }
+        VerticalScroll { height: auto; max-height: 65vh; scrollbar-size-vertical: 1; }
         OptionList { height: auto; max-height: 50vh; }
         #text { margin-bottom: 1; }
         #problem { color: $text-error; margin-top: 1; display: none; }
@@ -153,10 +153,17 @@ class Job:
 
     def __init__(self) -> None:
         self.stop = Event()
-        self.counted: tuple[int, int | None, str] = (0, None, "")
+        self.share: float | None = None  # that is done
+        self.doing = "Working…"
 
     def count(self, done: int, total: int, doing: str) -> None:
-        self.counted = (done, total, doing)
+        self.share, self.doing = done / total, f"{done + 1} of {total}: {doing}"
+
+    def report(self, doing: str, share: float) -> None:
+        """For an assessor, which stops if this raises."""
+        if self.stop.is_set():
+            raise DownwindError("Stopped.")
+        self.share, self.doing = share, doing
 
 
 class Busy(Dialog[Answer]):
@@ -180,11 +187,10 @@ class Busy(Dialog[Answer]):
         self._job.stop.set()
 
     def _follow(self) -> None:
-        done, total, doing = self._job.counted
+        job = self._job
         if not self._failed and self.is_active:
-            self.query_one(ProgressBar).update(total=total, progress=done)
-            words = f"{done + 1} of {total}: {doing}" if total else "Working…"
-            self.query_one("#text", Static).update("Stopping…" if self._job.stop.is_set() else words, layout=False)
+            self.query_one(ProgressBar).update(total=None if job.share is None else 1, progress=job.share or 0)
+            self.query_one("#text", Static).update("Stopping…" if job.stop.is_set() else job.doing, layout=False)
 
     def action_close(self) -> None:
         self._job.stop.set()

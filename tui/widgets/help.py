@@ -1,5 +1,6 @@
 """Help on a screen: its own few sentences, and a table made from the keys that it really has."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from rich.table import Table
@@ -19,12 +20,16 @@ def commands_of(screen: Screen[Any]) -> list[tuple[str, Binding]]:
     for node, binding, enabled, _ in screen.active_bindings.values():
         if enabled and binding.tooltip and node in (screen, screen.app):
             keys, _ = found.setdefault(binding.action, ([], binding))
-            keys.append(screen.app.get_key_display(binding))
+            keys.append(screen.app.get_key_display(replace(binding, key_display=None)))
     return [(" ".join(dict.fromkeys(keys)), binding) for keys, binding in found.values()]
 
 
 class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,f1", "close", "Close")]
+    DEFAULT_CSS = """
+    Help #box#box { width: 100; height: 90%; max-height: 44; }
+    Help #box VerticalScroll { height: 1fr; max-height: 100%; }
+    """
 
     def __init__(self, screen: Screen[Any]) -> None:
         super().__init__("Help", screen.HELP or "")

@@ -9,7 +9,7 @@ from textual.widgets.option_list import Option
 from tui.rows import Row
 from tui.wording import SIMULATED
 
-TONES = {"good": "$text-success", "bad": "$text-error", None: "$text-muted"}
+TONES = {"good": "$text-success", "bad": "$text-error", None: "dim"}
 
 
 def simulated_badge(simulated: bool) -> Content:
@@ -48,7 +48,9 @@ def _content(row: Row, tight: bool, following: Sequence[Row]) -> Content:
     if row.heading:
         return Content.styled(row.title, "bold")
     title = Content.assemble((row.title, "bold"), (f"  {row.aside}" * bool(row.aside), TONES[row.tone]))
-    first = Content("  " if tight and "\n" not in row.text else "\n").join(x for x in (title, Content(row.text)) if x)
-    lines = [each for each in (first, Content.styled(row.remark, "$text-muted")) if each]
+    first = Content("  " if (tight or not row.remark) and "\n" not in row.text else "\n").join(
+        x for x in (title, Content(row.text)) if x
+    )
+    lines = [each for each in (first, Content.styled(row.remark, "dim")) if each]
     roomy = (row.text and row.remark) or any(each.heading for each in following)
     return Content("\n").join([*lines, Content()] if roomy and not tight else lines)
