@@ -82,6 +82,7 @@ def _until_broken(
     """Takes what finishes out of `waiting`."""
     from joblib import Parallel, delayed, parallel_config
 
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")  # loky renews a worker that has grown
     with parallel_config("loky", inner_max_num_threads=1, initializer=_follow, initargs=(_lifeline()[0],)):
         pool = Parallel(count, return_as="generator_unordered", batch_size=1, max_nbytes=None)
     with suppress(BrokenExecutor):

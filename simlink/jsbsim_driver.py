@@ -21,6 +21,9 @@ os.environ.setdefault("JSBSIM_DEBUG", "0")  # read on import; otherwise it print
 
 import jsbsim
 
+# JSBSim drops a thread's logger without the GIL when the thread ends, which aborts Python unless it is held here too.
+_FIRST_LOGGER, _QUIET_LOGGER = jsbsim.get_logger(), jsbsim.DefaultLogger(jsbsim.LogLevel.FATAL)
+
 FRAME_S = 1 / 20
 STEPS_PER_FRAME = 6  # of JSBSim's own 1/120 s
 LEAN_FROM = 1.1  # full rich up to about 2500 ft
@@ -65,7 +68,7 @@ class JSBSimDriver:
     abilities = frozenset({Ability.CONTROLS})
 
     def __init__(self, aircraft_type: str, clock: Clock, random: Random) -> None:
-        jsbsim.set_logger(jsbsim.DefaultLogger(jsbsim.LogLevel.FATAL))
+        jsbsim.set_logger(_QUIET_LOGGER)
         self._type = aircraft_type
         self._model = MODELS[aircraft_type]
         self._clock = clock
