@@ -80,6 +80,13 @@ class Evidence:
         outcome: Outcome = self._done[work]
         return outcome
 
+    def has_done(self, work: Callable[["Evidence"], Outcome]) -> bool:
+        return work in self._done
+
+    def knowing(self, work: Callable[["Evidence"], Outcome], outcome: Outcome) -> "Evidence":
+        self._done[work] = outcome
+        return self
+
     def labelled(self, name: str) -> list[Label]:
         return [label for label in self.labels if label.name == name]
 

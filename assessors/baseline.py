@@ -89,11 +89,11 @@ def _same_day(flight: Manifest) -> list[Manifest]:
         return []
     started, found = datetime.fromisoformat(flight.origin.started_at), []
     # An id starts with its date, so the rest of the logbook need not be read.
-    for day in {f"{started + each * SAME_DAY:%Y%m%d}" for each in (-1, 0, 1)}:
+    for day in {f"{started + each * SAME_DAY:%Y%m%d}" for each in (-1, 0, 1)} | {"undated"}:
         for folder in (home() / "flights").glob(f"{day}-*"):
             with suppress(DownwindError, OSError):
                 other = read_manifest(folder)
                 mine = other.id != flight.id and other.origin.pilot == flight.origin.pilot
-                if mine and not _why_unfit(flight, other, (0, other.duration_s)):
+                if mine and other.origin.started_at and not _why_unfit(flight, other, (0, other.duration_s)):
                     found.append((_apart(flight, other) or timedelta(), other))
     return [other for _, other in sorted(found, key=lambda pair: (pair[0] < timedelta(), abs(pair[0])))]

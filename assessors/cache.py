@@ -10,7 +10,8 @@ from assessors.base import Evidence
 from assessors.maneuvers.references import own_files
 from assessors.models import shelf
 from assessors.models.card import CARD_FILE
-from assessors.pipeline import run_assessors
+from assessors.scan.setup import find_setup
+from recordings.errors import DownwindError
 from recordings.files import home, replace_text
 from recordings.flight import Flight
 from scenarios.runway_table import own_table_stamp
@@ -22,17 +23,23 @@ def assess(flight: Flight, standard: str | None = None, baseline: Flight | None 
     """`standard` and `baseline` are for this once, in place of the flight's own."""
     evidence = Evidence.of(flight, standard, baseline)
     if flight.folder is None or flight.folder.resolve().parent != (home() / "flights").resolve():
-        return run_assessors(flight.manifest, evidence)
+        return _afresh(evidence)
     path, key = flight.folder / RESULTS_FILE, _key(flight, evidence)
     with suppress(OSError, ValueError):
         stored_key, _, results = path.read_text(encoding="utf-8").partition("\n")
         if stored_key == key:
             return Assessment.model_validate_json(results)
-    assessment = run_assessors(flight.manifest, evidence)
+    assessment = _afresh(evidence)
     if all(status.status != "failed" for status in assessment.assessors.values()):
         with suppress(OSError):  # a full or read-only disk costs only time
             replace_text(path, f"{key}\n{assessment.model_dump_json()}")
     return assessment
+
+
+def _afresh(evidence: Evidence) -> Assessment:
+    from assessors.pipeline import run_assessors  # opening a flight that is assessed already needs none of this
+
+    return run_assessors(evidence)
 
 
 def _key(flight: Flight, evidence: Evidence) -> str:
@@ -43,11 +50,19 @@ def _key(flight: Flight, evidence: Evidence) -> str:
         evidence.standard.name,
         evidence.profile,
         evidence.rest.key,
+        _scan_key(evidence),
         own_table_stamp(),
         _models(),
         [path.read_bytes() for path in own_files()],
     )
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _scan_key(evidence: Evidence) -> object:
+    try:
+        return evidence.once(find_setup).key
+    except DownwindError as error:  # which the scan assessor reports, and stops no other
+        return str(error)
 
 
 def _models() -> list[bytes]:

@@ -1,44 +1,65 @@
 """Runs the assessors in order. One that is skipped or fails says why, and stops no other."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from assessors.assessment import Assessment
+from assessors.attention.assessor import ATTENTION
 from assessors.base import Assessor, Evidence, NotApplicableError
+from assessors.body.assessor import BODY
+from assessors.cognition.assessor import COGNITION
+from assessors.difficulty.assessor import DIFFICULTY
 from assessors.flying.assessor import FLYING
+from assessors.joining import joined
 from assessors.maneuvers.assessor import MANEUVERS
 from assessors.maneuvers.results import Recognised
 from assessors.results import Finding, Result, Status
+from assessors.safety.assessor import SAFETY
+from assessors.scan.assessor import SCAN
 from assessors.stick.assessor import STICK
-from recordings.errors import DownwindError
-from recordings.manifest import Manifest
+from assessors.workload.assessor import WORKLOAD
+from recordings.errors import explained
 
 ASSESSORS = (
     FLYING,
     MANEUVERS,
     STICK,
+    BODY,
+    WORKLOAD,
+    DIFFICULTY,
+    SCAN,
+    COGNITION,
+    ATTENTION,
+    SAFETY,
 )
 
 
-def run_assessors(manifest: Manifest, evidence: Evidence, assessors: Sequence[Assessor] = ASSESSORS) -> Assessment:
-    results: dict[str, Result] = {}
-    statuses: dict[str, Status] = {}
+def run_assessors(evidence: Evidence, assessors: Sequence[Assessor] = ASSESSORS) -> Assessment:
+    results, statuses = results_of(evidence, assessors, {})
+    figures = next((result for result in results.values() if isinstance(result, Recognised)), Recognised())
+    findings = [x for result in results.values() for x in result.findings if not figures.excuses(x)]
+    return Assessment.model_validate(
+        {"flight": evidence.manifest.summary(), "assessors": statuses, **results}
+        | {"findings": ranked(joined(findings, evidence, results))}
+        | {"instructors_grade": evidence.corrections.grade, "notes": evidence.corrections.notes}
+    )
+
+
+def results_of(
+    evidence: Evidence, assessors: Sequence[Assessor], known: Mapping[str, Result]
+) -> tuple[dict[str, Result], dict[str, Status]]:
+    results, statuses = dict(known), {}
     for assessor in assessors:
         try:
             _require_inputs(assessor, evidence, results)
-            results[assessor.name] = assessor.assess(evidence, {name: results[name] for name in assessor.earlier})
+            given = {name: results[name] for name in (*assessor.earlier, *assessor.helped_by) if name in results}
+            results[assessor.name] = assessor.assess(evidence, given)
             statuses[assessor.name] = Status(status="ok", trained_on=results[assessor.name].trained_on)
         except NotApplicableError as error:
             statuses[assessor.name] = Status(status="skipped", reason=str(error))
         except Exception as error:
-            reason = str(error) if isinstance(error, DownwindError) else f"A fault in Downwind: {error!r}"
-            statuses[assessor.name] = Status(status="failed", reason=reason)
-    figures = next((result for result in results.values() if isinstance(result, Recognised)), Recognised())
-    findings = ranked(x for result in results.values() for x in result.findings if not figures.excuses(x))
-    return Assessment.model_validate(
-        {"flight": manifest.summary(), "assessors": statuses, "findings": findings, **results}
-        | {"instructors_grade": evidence.corrections.grade, "notes": evidence.corrections.notes}
-    )
+            statuses[assessor.name] = Status(status="failed", reason=explained(error))
+    return results, statuses
 
 
 def _require_inputs(assessor: Assessor, evidence: Evidence, results: dict[str, Result]) -> None:

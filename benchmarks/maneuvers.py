@@ -29,6 +29,7 @@ from assessors.maneuvers.measures import segmentation_measures
 from assessors.maneuvers.motion import motion_of
 from assessors.maneuvers.segments import CLASSES, chances, likeliest, network_of, segments_of
 from assessors.models.shelf import model_for
+from assessors.models.task import Run
 from assessors.pipeline import run_assessors
 from recordings.flight import Flight
 from recordings.kinds import AIRCRAFT
@@ -99,7 +100,7 @@ def loggers() -> None:
         show(f"Network alone, unseen pilots, {name}", segmentation_measures([x.labels for x in examples], predicted))
         found, invented, flown = 0, 0, 0
         for flight in flights:
-            timeline = run_assessors(flight.manifest, Evidence.of(as_logged(flight, *logger))).maneuvers
+            timeline = run_assessors(Evidence.of(as_logged(flight, *logger))).maneuvers
             named = [x for x in timeline if x.name in AEROBATIC]
             truth = true_figures(flight)
             hits = sum(any(x.name == y.value and overlap_s(x, y) > 0 for x in named) for y in truth)
@@ -119,9 +120,7 @@ def left_out() -> None:
 
     torch.set_num_threads(1)
     planned = rehearsed("maneuvers", "maneuvers", Desk()).flights()
-    fitted = TASK.fit(
-        [TASK.examples(downwind.open(x.id)) for x in planned if x.origin.aircraft != LEFT_OUT], 0, lambda _: None
-    )
+    fitted = TASK.fit([TASK.examples(downwind.open(x.id)) for x in planned if x.origin.aircraft != LEFT_OUT], Run())
     groups = {
         "the plan's pilots": [downwind.open(x.id) for x in planned if x.origin.aircraft == LEFT_OUT],
         "unseen pilots": [x for x in unseen_flights() if x.manifest.origin.aircraft == LEFT_OUT],

@@ -5,6 +5,7 @@ python benchmarks/signals.py [denoiser] [beats] [gaze]      needs scikit-image, 
 
 import csv
 import gzip
+import logging
 import sys
 import warnings
 from pathlib import Path
@@ -113,6 +114,8 @@ def remodnav_labels(x_deg, y_deg, rate_hz):
     # With pursuit switched off, as suits still pictures.
     classifier, labels = EyegazeClassifier(1.0, rate_hz, pursuit_velthresh=1e3), np.zeros(len(x_deg), int)
     samples = np.rec.fromarrays([x_deg.copy(), y_deg.copy()], names=["x", "y"])
+    seen = samples[np.isfinite(x_deg)]
+    samples[:25], samples[-25:] = seen[0], seen[-1]  # its filter fails on a gap at an end
     for event in classifier(classifier.preproc(samples, savgol_length=0.019 if rate_hz > 300 else 0.025)):
         code = {"FIXA": 1, "PURS": 1, "SACC": 2, "ISAC": 2}.get(event["label"], 0)
         labels[round(event["start_time"] * rate_hz) : round(event["end_time"] * rate_hz)] = code
@@ -142,5 +145,6 @@ def gaze():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    logging.disable()
     for part in sys.argv[1:] or ("denoiser", "beats", "gaze"):
         {"denoiser": denoiser, "beats": beats, "gaze": gaze}[part]()

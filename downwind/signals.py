@@ -3,5 +3,6 @@
 from assessors.signals.beats import heartbeats
 from assessors.signals.denoising import denoise
 from assessors.signals.gaze import gaze_events
+from assessors.video.landmarks import face
 
-__all__ = ["denoise", "gaze_events", "heartbeats"]
+__all__ = ["denoise", "face", "gaze_events", "heartbeats"]

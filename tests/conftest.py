@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from assessors.video import weights
 from tests.sketch import one_circuit
 from workflows.lesson import DEMO, fly_lesson
 
@@ -14,6 +15,8 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+# With a folder named, nothing is ever fetched.
+os.environ.setdefault("DOWNWIND_WEIGHTS", str(weights.folder()))
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +31,12 @@ def test_data():
     if not folder:
         pytest.skip("DOWNWIND_TEST_DATA does not name a folder of real recordings (see docs/development.md)")
     return Path(folder)
+
+
+@pytest.fixture
+def face_models():
+    if not weights.are_there():
+        pytest.skip("The face models are not here: `downwind models` fetches them")
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from assessors.models.card import Scores
 from assessors.models.shelf import Model
 from assessors.results import TrainedOn
 from tui.summary import table
+from tui.wording import capital
 
 SOURCES = {"people": "real flights", "simulated-flights": "SIMULATED flights", "simulated-people": "SIMULATED people"}
 WIDEST_CONFUSION = 8
@@ -24,7 +25,7 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
 
 
 def scores_text(scores: Scores, source: TrainedOn) -> str:
-    rows = [("Model", f"{scores.accuracy:.3f}  (95%: {scores.interval[0]:.3f} to {scores.interval[1]:.3f})")]
+    rows = [("Model", _estimate(scores.accuracy, scores.interval))]
     rows += [
         (name.capitalize(), f"{value:.3f}") for name, value in {"chance": scores.chance, **scores.controls}.items()
     ]
@@ -37,10 +38,15 @@ def scores_text(scores: Scores, source: TrainedOn) -> str:
         detail += [(name, str(sum(row)), f"{row[scores.classes.index(name)] / sum(row):.3f}") for name, row in counts]
     parts = [
         f"Balanced accuracy on unseen pilots, from {SOURCES[source]}\n{table(rows)}",
-        table((name[0].upper() + name[1:], f"{value:.3f}") for name, value in others.items()),
+        table((capital(name), f"{value:.3f}") for name, value in others.items()),
+        table((capital(name), _estimate(x.accuracy, x.interval)) for name, x in scores.ablations.items()),
         table(detail),
     ]
-    return "\n\n".join(parts)
+    return "\n\n".join(filter(None, parts))
+
+
+def _estimate(accuracy: float, interval: tuple[float, float]) -> str:
+    return f"{accuracy:.3f}  (95%: {interval[0]:.3f} to {interval[1]:.3f})"
 
 
 def card_text(model: Model) -> str:
@@ -48,6 +54,7 @@ def card_text(model: Model) -> str:
     flights = sum(map(len, card.flights.values()))
     made = f"Made {card.made_at[:10]} from {flights} flights by {len(card.flights)} pilots"
     made += f", in {len(card.folds)} folds, with seed {card.seed}."
+    made += f"\n{card.about}" if card.about else ""
     return f"{card.assessor}: {model.folder}\n{made}\n{card.verdict}\n\n{scores_text(card.scores, card.trained_on)}"
 
 

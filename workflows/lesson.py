@@ -24,6 +24,7 @@ from simlink.sensors.rig import Rig
 from simlink.simulator import Interruption, Simulator
 from simlink.start import starting_place
 from workflows.desk import Desk, Person, Progress
+from workflows.live.monitor import Monitor
 from workflows.request import Lesson, LessonRequest, prepare
 from workflows.wearing import sensors, troubles, wait_for_signal
 
@@ -86,12 +87,25 @@ def fly_with(lesson: Lesson, desk: Desk, rig: Rig | None) -> Flown:
                 now.date(),
                 simulated=bool(pilot),
                 rest_min=request.rest_min,
+                operator=desk.pressed if pilot else list,
             )
-            _run(lesson, runner, simulator, pilot, take, desk)
+            with Monitor(take.journal_path if not flat_out and request.clock is None else None) as monitor:
+                _run(lesson, runner, simulator, pilot, take, desk, monitor)
             stack.close()  # the pilot has the simulator back without waiting for the sealing
     if take.flight is None:
         raise DownwindError("The lesson ended before the simulator sent any flight data, so there is no flight.")
+    if lesson.scenario.task == "calibration":
+        _calibrate(take.flight, desk)
     return Flown(take.flight, pilot)
+
+
+def _calibrate(flight: Flight, desk: Desk) -> None:
+    from workflows.calibrating import calibrate
+
+    try:
+        desk.tell(" ".join(calibrate(flight, lambda *_: None, webcam=False)))
+    except DownwindError as error:
+        desk.tell(str(error))
 
 
 @contextmanager
@@ -198,7 +212,13 @@ def _origin(lesson: Lesson, briefing: Briefing, now: datetime) -> Origin:
 
 
 def _run(
-    lesson: Lesson, runner: Runner, simulator: Simulator, pilot: VirtualPilot | None, take: Take, desk: Desk
+    lesson: Lesson,
+    runner: Runner,
+    simulator: Simulator,
+    pilot: VirtualPilot | None,
+    take: Take,
+    desk: Desk,
+    monitor: Monitor,
 ) -> None:
     simulator.pause(False)
     frame = simulator.next_frame()
@@ -225,7 +245,11 @@ def _run(
                 take.check()
                 phase = frame.interruption or runner.stage.leg
                 health = take.health()
-                desk.progress(Progress(frame.time_s - start_s, phase, runner.stage.state, troubles(health), health))
+                desk.progress(
+                    Progress(
+                        frame.time_s - start_s, phase, runner.stage.state, troubles(health), health, monitor.alerts
+                    )
+                )
             frame = simulator.next_frame()
     finally:
         runner.finish(ending or "error")

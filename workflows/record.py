@@ -18,6 +18,7 @@ from simlink.xplane.address import Address
 from simlink.xplane.driver import XPlaneDriver
 from workflows.desk import Desk, Progress
 from workflows.lesson import PROGRESS_EVERY_S
+from workflows.live.monitor import Monitor
 from workflows.wearing import sensors, troubles, wait_for_signal
 
 MOVING_KT = 3
@@ -62,7 +63,7 @@ def _record_one(
     profile = profile_for(loaded.type_code, loaded.name)
     started_at = datetime.now(UTC).isoformat(timespec="milliseconds")
     origin = Origin(pilot, simulator.name, started_at, profile.name if profile else loaded.name or loaded.type_code)
-    with Take(origin, patient=False, rig=rig) as take:
+    with Take(origin, patient=False, rig=rig) as take, Monitor(take.journal_path if rig else None) as monitor:
         frames, state, moved = FrameWriter(take.source, simulated=False), AircraftState(), False
         start_s = report_s = frame.time_s
         while True:
@@ -72,9 +73,8 @@ def _record_one(
             if frame.time_s >= report_s:
                 report_s = frame.time_s + PROGRESS_EVERY_S
                 take.check()
-                desk.progress(
-                    Progress(frame.time_s - start_s, frame.interruption or "recording", state, troubles(take.health()))
-                )
+                health, phase = take.health(), frame.interruption or "recording"
+                desk.progress(Progress(frame.time_s - start_s, phase, state, troubles(health), health, monitor.alerts))
                 if MARK_KEY in desk.pressed():
                     take.source.event("marker", frame.time_s, text="marked by the operator")
             frame = simulator.next_frame()

@@ -1,8 +1,8 @@
 """Training a model on flights from the logbook, and evaluating one."""
 
-import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,17 +11,21 @@ import numpy as np
 
 from assessors.models import shelf, validation
 from assessors.models.card import CARD_FILE, Card, Scores
-from assessors.models.task import UNLABELLED, Task, load_task
-from assessors.models.validation import Item
+from assessors.models.folds import WHOLE, Item, folds_by_pilot, progress_file
+from assessors.models.task import UNLABELLED, Examples, Guesses, Run, Task, load_task
+from assessors.parallel import each
 from assessors.results import TrainedOn
+from recordings.corrections import read_corrections
+from recordings.drafts import draft_folder, sweep
 from recordings.errors import DownwindError
-from recordings.files import OWNER_ONLY, home, private_folder
+from recordings.files import OWNER_ONLY, home, move, private_folder
 from recordings.logbook import list_flights
 from recordings.manifest import Manifest
 from recordings.store import open_sealed
 from workflows.desk import Desk
 
 LEAST_AGREEMENT = 0.99  # between a model as trained and as exported
+FEW_FLIGHTS = 24  # are read sooner than other processes could be started
 
 # What is being done, and the share of it that is done.
 Report = Callable[[str, float], None]
@@ -47,107 +51,158 @@ class Choice:
         ]
 
 
-def rehearsed(assessor: str, plan: str, desk: Desk) -> Choice:
+@dataclass(frozen=True)
+class Material:
+    """What a task found to learn from."""
+
+    assessor: str
+    task: Task
+    items: Sequence[Item]
+    simulated: bool
+    left_out: Sequence[str] = ()  # why, for each flight that would not open
+    cluster: str | None = None
+
+    @property
+    def trained_on(self) -> TrainedOn:
+        if not self.simulated:
+            return "people"
+        return "simulated-people" if self.task.about == "people" else "simulated-flights"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    material: Material
+    scores: Scores
+    items: Sequence[Item]  # that were scored
+    guesses: Sequence[Guesses]
+    folds: Sequence[tuple[str, ...]] = ()
+
+
+def rehearsed(assessor: str, plan: str, desk: Desk, cluster: str | None = None) -> Choice:
     """Have virtual pilots fly whatever of a plan they have not flown yet."""
     from workflows.study.session import run_study
     from workflows.study.setup import MIXED, StudyRequest, open_study
 
     task = load_task(assessor)
-    study = open_study(StudyRequest(plan, virtual=MIXED, body=task.uses_body))
-    run_study(study, desk)
+    study = open_study(StudyRequest(plan, virtual=MIXED, body=task.uses_body, video=task.uses_video, cluster=cluster))
+    for failure in run_study(study, desk):
+        desk.tell(failure)
     if desk.stop.is_set():
         raise DownwindError("Stopped before the flights were flown. The same command goes on from here.")
     return Choice((study.name,), simulated=True)
 
 
-def train(assessor: str, choice: Choice, folds: int, seed: int, report: Report, to: Path | None = None) -> shelf.Model:
+def gather(assessor: str, choice: Choice, report: Report, cluster: str | None = None) -> Material:
+    task, manifests = load_task(assessor), choice.flights()
+    found: dict[int, tuple[Examples, bool] | str | None] = {}
+    jobs, workers = [(task, each.id) for each in manifests], 1 if len(manifests) <= FEW_FLIGHTS else None
+    report("Reading flights", 0)
+    with closing(each(_examples, jobs, cluster=cluster, workers=workers)) as finished:
+        for index, outcome in finished:
+            found[index] = outcome
+            report("Reading flights", len(found) / len(jobs))
+    items, kinds, flown = [], set(), Counter[str]()
+    for index, manifest in enumerate(manifests):
+        pilot, lesson = manifest.origin.pilot or "", manifest.origin.lesson or {}
+        flown[pilot] += 1
+        if isinstance(outcome := found[index], tuple):
+            hours = sum(value or 0 for value in (lesson.get("experience") or {}).values())
+            items.append(Item(manifest.id, pilot, flown[pilot], outcome[0], lesson.get("crew"), hours))
+            kinds.add(outcome[1])
+    left_out = [why for why in found.values() if isinstance(why, str)]
+    if not items:
+        none = f"None of the {len(manifests)} flights with a pilot's id has examples. {task.needs}"
+        raise DownwindError("\n".join((none, *left_out[:3])))
+    if len(kinds) > 1:
+        raise DownwindError("Real and virtual flights are never mixed. Add --real or --virtual, or choose a --study.")
+    return Material(assessor, task, items, kinds.pop(), left_out, cluster)
+
+
+def _examples(job: tuple[Task, str]) -> tuple[Examples, bool] | str | None:
+    """With whether any of it is simulated; or why the flight can't be read."""
+    task, folder = job[0], home() / "flights" / job[1]
+    try:
+        flight = open_sealed(folder)
+        examples = None if read_corrections(folder).excluded else task.examples(flight)
+    except (DownwindError, OSError) as error:
+        return f"Flight {folder.name} was left out: {error}"
+    if examples is None or (examples.labels == UNLABELLED).all():
+        return None
+    return examples, flight.simulated or any(entry.simulated for entry in flight.manifest.streams.values())
+
+
+def evaluate(material: Material, folds: int, seed: int, report: Report, *, variants: bool = True) -> Evaluation:
+    """Cross-validate by pilot."""
+    dealt = folds_by_pilot(material.items, folds, seed)
+    scores, guesses = validation.cross_validate(
+        material.task,
+        material.items,
+        dealt,
+        seed,
+        lambda share: report("Judging on unseen pilots", share),
+        variants=variants,
+        cluster=material.cluster,
+    )
+    return Evaluation(material, scores, material.items, guesses, dealt)
+
+
+def evaluate_in_use(material: Material, seed: int) -> Evaluation:
+    """Score the model that is in use, on those of the flights whose pilots it has never seen."""
+    assessor, task = material.assessor, material.task
+    model = shelf.model_for(assessor, simulated=material.simulated)
+    if model is None:
+        raise DownwindError(f"No {assessor} model may judge these flights. Train one: `downwind train {assessor}`.")
+    unseen = [item for item in material.items if item.pilot not in model.card.flights]
+    if not unseen:
+        raise DownwindError("The model was trained on all of these pilots. Choose others, or leave out --in-use.")
+    guesses = [task.predict(model, item.examples.inputs) for item in unseen]
+    return Evaluation(material, validation.score(task, unseen, {WHOLE: guesses}, {}, seed), unseen, guesses)
+
+
+def train(
+    material: Material, folds: int, seed: int, report: Report, to: Path | None = None, about: str | None = None
+) -> shelf.Model:
     """The model is kept whatever it scores, but is used only if it clearly beats chance."""
     if to and to.exists() and not (to / CARD_FILE).exists():
         raise DownwindError(f"{to} exists and is not a model. Name a new folder.")
-    task = load_task(assessor)
-    items, simulated = _gather(task, choice, report)
-    held_out = validation.folds_by_pilot(items, folds, seed)
-    scores = validation.cross_validate(
-        task, items, held_out, seed, lambda share: report("Judging on unseen pilots", share)
-    )
-    fitted = task.fit([item.examples for item in items], seed, lambda share: report("Training on every pilot", share))
-    accepted, verdict = validation.verdict(scores)
+    task, items, examples = material.task, material.items, [item.examples for item in material.items]
+    judged = evaluate(material, folds, seed, report, variants=False)
+    checkpoint = progress_file(task, (examples, seed), ".state")
+    fitted = task.fit(examples, Run(seed, lambda share: report("Training on every pilot", share), checkpoint))
+    accepted, verdict = validation.verdict(judged.scores)
 
     now = datetime.now(UTC)
-    folder = to or private_folder("models") / assessor / f"{now:%Y%m%d-%H%M%S-%f}"
+    folder = to or private_folder("models") / material.assessor / f"{now:%Y%m%d-%H%M%S-%f}"
     folder.parent.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".training-", dir=folder.parent) as scratch:
-        (draft := Path(scratch) / "new").mkdir(OWNER_ONLY)
+    sweep(folder.parent)
+    with draft_folder(folder.parent) as scratch:
+        (draft := scratch / "new").mkdir(OWNER_ONLY)
         card = Card(
-            assessor=assessor,
+            assessor=material.assessor,
             made_at=now.isoformat(timespec="seconds"),
-            trained_on=_trained_on(task, simulated),
-            flights={pilot: tuple(x.flight for x in items if x.pilot == pilot) for fold in held_out for pilot in fold},
-            folds=tuple(held_out),
+            trained_on=material.trained_on,
+            about=about,
+            flights={
+                pilot: tuple(x.flight for x in items if x.pilot == pilot) for fold in judged.folds for pilot in fold
+            },
+            folds=tuple(judged.folds),
             seed=seed,
-            scores=scores,
+            scores=judged.scores,
             accepted=accepted,
             verdict=verdict,
-            settings=fitted.export(draft),
+            settings=fitted.export(draft) | task.learnt_from(examples, judged.guesses),
         )
-        exported, sample = shelf.Model(draft, card), [item.examples.inputs for item in items[:: 1 + len(items) // 40]]
-        agreement = np.concatenate(
-            [task.predict(exported, inputs) == fitted.predict(inputs) for inputs in sample]
-        ).mean()
+        exported, sample = shelf.Model(draft, card), [each.inputs for each in examples[:: 1 + len(items) // 40]]
+        agreement = np.concatenate([_agree(task.predict(exported, x), fitted.predict(x)) for x in sample]).mean()
         if agreement < LEAST_AGREEMENT:
-            raise RuntimeError(
-                f"The exported model agrees with the trained one on only {agreement:.1%} of its examples"
-            )
+            raise RuntimeError(f"The exported model agrees with the trained one on only {agreement:.1%} of examples")
         (draft / CARD_FILE).write_text(card.model_dump_json(indent=1) + "\n", encoding="utf-8")
         if folder.exists():
-            folder.rename(Path(scratch) / "old")
-        draft.rename(folder)
+            move(folder, scratch / "old")
+        move(draft, folder)
     return shelf.Model(folder, card)
 
 
-def evaluate(assessor: str, choice: Choice, folds: int, seed: int, report: Report) -> tuple[Scores, TrainedOn]:
-    """Cross-validate by pilot, and keep nothing."""
-    task = load_task(assessor)
-    items, simulated = _gather(task, choice, report)
-    held_out = validation.folds_by_pilot(items, folds, seed)
-    scores = validation.cross_validate(
-        task, items, held_out, seed, lambda share: report("Judging on unseen pilots", share)
-    )
-    return scores, _trained_on(task, simulated)
-
-
-def evaluate_in_use(assessor: str, choice: Choice, seed: int, report: Report) -> tuple[Scores, TrainedOn]:
-    """Score the model that is in use, on those of the flights whose pilots it has never seen."""
-    task = load_task(assessor)
-    items, simulated = _gather(task, choice, report)
-    model = shelf.model_for(assessor, simulated=simulated)
-    if model is None:
-        raise DownwindError(f"No {assessor} model may judge these flights. Train one: `downwind train {assessor}`.")
-    unseen = [item for item in items if item.pilot not in model.card.flights]
-    if not unseen:
-        raise DownwindError("The model was trained on all of these pilots. Choose others, or leave out --in-use.")
-    predicted = [task.predict(model, item.examples.inputs) for item in unseen]
-    return validation.score(task, unseen, predicted, {}, seed), _trained_on(task, simulated)
-
-
-def _trained_on(task: Task, simulated: bool) -> TrainedOn:
-    return "people" if not simulated else "simulated-people" if task.about == "people" else "simulated-flights"
-
-
-def _gather(task: Task, choice: Choice, report: Report) -> tuple[list[Item], bool]:
-    manifests, items = choice.flights(), []
-    flown: Counter[str] = Counter()
-    kinds = set()
-    for number, manifest in enumerate(manifests):
-        report("Reading flights", number / len(manifests))
-        pilot = manifest.origin.pilot or ""
-        flown[pilot] += 1
-        examples = task.examples(open_sealed(home() / "flights" / manifest.id))
-        if examples and (examples.labels != UNLABELLED).any():
-            items.append(Item(manifest.id, pilot, flown[pilot], examples))
-            kinds.add(manifest.origin.simulated or any(entry.simulated for entry in manifest.streams.values()))
-    if not items:
-        raise DownwindError(f"None of the {len(manifests)} flights with a pilot's id has examples. {task.needs}")
-    if len(kinds) > 1:
-        raise DownwindError("Real and virtual flights are never mixed. Add --real or --virtual, or choose a --study.")
-    return items, kinds.pop()
+def _agree(first: Guesses, second: Guesses) -> Guesses:
+    same: Guesses = np.abs(first - second).max(axis=1) < 0.03 if first.ndim == 2 else first == second
+    return same

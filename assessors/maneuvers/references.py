@@ -62,7 +62,7 @@ class Reference(Record):
 
 
 def own_files() -> list[Path]:
-    return sorted((home() / REFERENCES).glob("[!.]*.json"))
+    return sorted((home() / REFERENCES).glob("[0-9a-f]*.json"))
 
 
 def own_references() -> list[Reference]:

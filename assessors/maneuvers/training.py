@@ -1,6 +1,6 @@
 """The manoeuvre model as a task for `downwind train`. This is the only reader of a lesson's true labels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ from assessors.maneuvers.references import Reference, write_model_references
 from assessors.maneuvers.segments import CLASSES, WINDOW, Network, chances, likeliest, network_of
 from assessors.models.export import export_network
 from assessors.models.shelf import Model
-from assessors.models.task import UNLABELLED, Classes, Examples
+from assessors.models.task import UNLABELLED, Classes, Examples, Run, Task, taught
 from recordings.errors import DownwindError
 from recordings.flight import Flight
 from recordings.kinds import AIRCRAFT
@@ -82,15 +82,13 @@ class Fitted:
         return {"features": features.VERSION, "rate_hz": RATE_HZ, "window": WINDOW}
 
 
-class ManeuverTask:
+class ManeuverTask(Task):
     about: Literal["people", "aircraft"] = "aircraft"
     classes = CLASSES
     needs = "It learns from lessons whose task is circuit, ils or aerobatics."
-    uses_body = False
-    quick = False
 
     def examples(self, flight: Flight) -> Examples | None:
-        truth = [label for label in flight.labels if label.name in ("leg", MANEUVER) and label.value in CLASSES]
+        truth = [label for name in ("leg", MANEUVER) for label in taught(flight, name) if label.value in CLASSES]
         evidence = Evidence.of(flight)
         if not truth or evidence.briefing is None or AIRCRAFT not in flight.streams:
             return None
@@ -117,7 +115,7 @@ class ManeuverTask:
         each_step = np.concatenate([features.features_of(motion) for motion in motions], axis=1).T
         return Examples(Flown(motions, maneuvers, expert), labels, time_s, each_step)
 
-    def fit(self, examples: Sequence[Examples], seed: int, progress: Callable[[float], None]) -> Fitted:
+    def fit(self, examples: Sequence[Examples], run: Run) -> Fitted:
         if not any((each.labels >= len(CIRCUIT_FAMILY)).any() for each in examples):
             raise DownwindError(
                 "These flights are all circuits, whose legs are found without a model. Add some of `handling`."
@@ -126,7 +124,7 @@ class ManeuverTask:
         for each in examples:
             motions = each.inputs.motions
             stretches += zip(motions, np.split(each.labels, np.cumsum([len(x) for x in motions])[:-1]), strict=True)
-        return Fitted(fit_segmenter(stretches, seed, progress), [each.inputs for each in examples], seed)
+        return Fitted(fit_segmenter(stretches, run.seed, run.progress), [each.inputs for each in examples], run.seed)
 
     def predict(self, model: Model, inputs: Flown) -> Classes:
         return _classes(network_of(model), inputs)

@@ -3,13 +3,26 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from assessors.results import Record, TrainedOn
 from recordings.errors import DownwindError
 
 CARD_FILE = "card.json"
 FORMAT_VERSION = 1
+
+
+class Estimate(Record):
+    accuracy: float
+    interval: tuple[float, float]
+
+
+class Bin(Record):
+    """Of examples on which the model was about equally sure."""
+
+    sure: float
+    right: float
+    share: float
 
 
 class Scores(Record):
@@ -23,6 +36,9 @@ class Scores(Record):
     chance: float
     controls: dict[str, float]  # a simple baseline, and what could be scored by a leak alone
     extra: dict[str, float]  # the task's own measures
+    ablations: dict[str, Estimate] = Field(default_factory=dict)
+    calibration: tuple[Bin, ...] = ()
+    by_pilot: dict[str, float] = Field(default_factory=dict)
 
 
 class Card(Record):
@@ -30,6 +46,7 @@ class Card(Record):
     assessor: str
     made_at: str
     trained_on: TrainedOn
+    about: str | None = None  # whom it learnt from, and how far that carries
     flights: dict[str, tuple[str, ...]]  # by pilot
     folds: tuple[tuple[str, ...], ...]  # the pilots held out of each
     seed: int

@@ -17,14 +17,15 @@ TOLERANCE = 0.02  # of an output's range, which half-precision weights stay well
 
 
 def export_network(
-    network: torch.nn.Module, inputs: Mapping[str, torch.Tensor], path: Path, free_axes: tuple[int, ...] = (0,)
+    network: torch.nn.Module, inputs: Mapping[str, torch.Tensor], path: Path, *, together: bool = False
 ) -> None:
-    """`inputs` are real examples, by the names of `forward`'s arguments. Give each free axis a size of 2 or more."""
+    """`inputs` are two or more real examples, by the names of `forward`'s arguments; or `together`, as its only one."""
     network = network.cpu().eval()
-    shapes = {name: dict.fromkeys(free_axes, torch.export.Dim.DYNAMIC) for name in inputs}
+    shapes = {name: {0: torch.export.Dim.DYNAMIC} for name in inputs}
+    given, free = ({"inputs": dict(inputs)}, {"inputs": shapes}) if together else (dict(inputs), shapes)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # the exporter's are about its own internals
-        program = torch.onnx.export(network, kwargs=dict(inputs), dynamic_shapes=shapes, verbose=False)
+        program = torch.onnx.export(network, kwargs=given, input_names=list(inputs), dynamic_shapes=free, verbose=False)
     assert program
     graph = program.model_proto
     _halve_weights(graph)
@@ -32,7 +33,7 @@ def export_network(
     onnx.save(graph, path)
 
     with torch.no_grad():
-        expected = network(**inputs)
+        expected = network(**given)
     outputs = open_graph(path).run(None, {name: tensor.numpy() for name, tensor in inputs.items()})
     for ours, theirs in zip(outputs, expected if isinstance(expected, tuple) else (expected,), strict=True):
         error = float(np.abs(ours - theirs.numpy()).max() / max(float(np.ptp(theirs.numpy())), 1e-6))

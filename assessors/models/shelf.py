@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,14 @@ def folders(assessor: str = "*") -> list[Path]:
 def model_for(assessor: str, *, simulated: bool) -> Model | None:
     """The newest accepted one that may judge this kind of flight."""
     for folder in folders(assessor):
-        card = read_card(folder)
+        model = _opened(folder, (folder / CARD_FILE).read_bytes())
+        card = model.card
         # What was learnt from simulated people says nothing about a real one.
         if card.accepted and (simulated or card.trained_on != "simulated-people"):
-            return Model(folder, card)
+            return model
     return None
+
+
+@lru_cache(16)  # a batch or a live flight would otherwise load each graph again and again
+def _opened(folder: Path, _card: bytes) -> Model:
+    return Model(folder, read_card(folder))

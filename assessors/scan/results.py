@@ -37,6 +37,7 @@ class Fault(Span):
     instrument: str
     phase: str
     text: str
+    limit: float = 0.0  # past which it is a finding; a shorter lapse is listed too
 
 
 class Scan(Result):

@@ -15,32 +15,33 @@ from assessors.signals.sampling import around, bridged, checked_rate, checked_sa
 from recordings.errors import DownwindError
 from recordings.streams import Flags, Floats, Integers
 
-NAMES = ("fixation", "saccade", "oscillation", "blink", "lost")
-FIXATION, SACCADE, OSCILLATION, BLINK, LOST = range(len(NAMES))
+NAMES = ("fixation", "pursuit", "saccade", "oscillation", "blink", "lost")
+FIXATION, PURSUIT, SACCADE, OSCILLATION, BLINK, LOST = range(len(NAMES))
 SLOWEST_HZ = 20
-SMOOTHING_S = 0.006
+SMOOTHING_S = 0.01
 NOISE_BLOCK_S = 4.0
 # Speeds are the greater of so many degrees a second, and so many times the median.
-PEAK = (45, 5.0)
+PEAK = (35, 5.0)
 ONSET = (22, 2.2)
 OFFSET = (10, 0.5)
-WOBBLE = (18, 2.6)
+WOBBLE = (24, 2.6)
 SMALLEST_DEG = 0.3
 LONGEST_HALF_S, WOBBLE_S = 0.09, 0.034
 SHORTEST_FIXATION_S = 0.03
 BLINK_S = (0.04, 0.5)  # with no pupil seen. Less is a dropped sample, and more is lost tracking
-LID = (20, 3.0)
-LID_STILL_S, LID_SWEEP_S = 0.03, 0.2
+LID = (30, 4.0)
+LID_STILL_S, LID_SWEEP_S = 0.015, 0.15
+PURSUIT_DEG, PURSUIT_DPS = 1.6, 3.0
 
 
 class GazeEvent(NamedTuple):
-    name: str  # fixation, saccade, oscillation (after a saccade), blink or lost
+    name: str  # fixation, pursuit, saccade, oscillation (after a saccade), blink or lost
     start_s: float  # from the first sample
     end_s: float
 
 
 def gaze_events(x_deg: Any, y_deg: Any, rate_hz: float) -> list[GazeEvent]:
-    """In order, with no gaps between them. NaN is lost tracking. Smooth pursuit counts as fixation."""
+    """In order, with no gaps between them. NaN is lost tracking."""
     x, y = checked_samples(x_deg, "x_deg"), checked_samples(y_deg, "y_deg")
     if len(x) != len(y):
         raise DownwindError(f"x_deg has {len(x)} samples and y_deg has {len(y)}. They must be of one length.")
@@ -93,6 +94,10 @@ def classified(x_deg: Floats, y_deg: Floats, rate_hz: float) -> NDArray[np.int8]
     for start, stop in runs(codes == FIXATION):
         if start and stop < len(codes) and stop - start < SHORTEST_FIXATION_S * rate_hz:
             codes[start:stop] = max(OSCILLATION, codes[start - 1], codes[stop])
+        elif (far_deg := abs(place[stop - 1] - place[start])) > PURSUIT_DEG:
+            third = (stop - start) // 3 + 1
+            steady = abs(place[stop - third] - place[start + third - 1]) > 0.2 * far_deg
+            codes[start:stop] = PURSUIT if steady and far_deg * rate_hz > PURSUIT_DPS * (stop - start) else FIXATION
     return codes
 
 

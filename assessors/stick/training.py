@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from skl2onnx import convert_sklearn
@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 from assessors.base import Evidence, NotApplicableError
 from assessors.flying.assessor import assess_flying
 from assessors.models.shelf import Model
-from assessors.models.task import Classes, Examples
+from assessors.models.task import Classes, Examples, Run, Task
 from assessors.stick.activity import BINS, LOW_CUT_HZ, TOP_HZ, measure_landings
 from assessors.stick.classes import CLASSES, SECOND_STAGES, classify, classify_with
 from recordings.errors import DownwindError
@@ -87,14 +87,12 @@ def _variants(spectra: Floats, labels: Classes, seed: int) -> list[Stages]:
     return [Stages({"first": first} | later) for later in ({}, second) for first in firsts]
 
 
-class StickTask:
-    about: Literal["people", "aircraft"] = "people"
+class StickTask(Task):
     classes: tuple[str, ...] = CLASSES
     needs = (
         "It needs hand-flown simulator landings by pilots of at least two classes, with two or more pilots in each. "
         "Give each flight its class: `downwind correct FLIGHT --pilot-class 2nd`."
     )
-    uses_body = False
     quick = True
 
     def examples(self, flight: Flight) -> Examples | None:
@@ -123,10 +121,10 @@ class StickTask:
             labels=np.full(len(landings), CLASSES.index(pilot_class)),
             time_s=np.array([x.end_s for x in landings]),
             features=np.array([(x.duty_cycle, x.aggressiveness_per_s, x.cutoff_hz) for x in landings]),
-            aircraft=np.array(conditions, float),
+            controls={"aircraft data": np.array(conditions, float)},
         )
 
-    def fit(self, examples: Sequence[Examples], seed: int, progress: Callable[[float], None]) -> Stages:
+    def fit(self, examples: Sequence[Examples], run: Run) -> Stages:
         spectra = np.concatenate([each.inputs.spectra for each in examples])
         labels = np.concatenate([each.labels for each in examples])
         if len(np.unique(labels)) < 2:
@@ -138,14 +136,14 @@ class StickTask:
         )
         right = np.zeros(2 * (len(SVM_SETTINGS) + 1))
         for fold in range(INNER_FOLDS):
-            progress(fold / (INNER_FOLDS + 1))
+            run.progress(fold / (INNER_FOLDS + 1))
             held = folds == fold
             if held.any() and len(np.unique(labels[~held])) > 1:
                 right += [
                     (x.classes(spectra[held]) == labels[held]).sum()
-                    for x in _variants(spectra[~held], labels[~held], seed)
+                    for x in _variants(spectra[~held], labels[~held], run.seed)
                 ]
-        best = _variants(spectra, labels, seed)[int(np.argmax(right))]
+        best = _variants(spectra, labels, run.seed)[int(np.argmax(right))]
         best.aircraft = list(dict.fromkeys(each.inputs.aircraft for each in examples))
         return best
 

@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 from downwind.commands.shared import AsJson, FlightName, print_json
+from recordings.errors import DownwindError
 from workflows.logbook import open_flight
 
-app = typer.Typer(help="Choose the manoeuvres that others are scored against.", rich_markup_mode=None)
+app = typer.Typer(help="Choose the manoeuvres and the scan that others are scored against.", rich_markup_mode=None)
 
 
 @app.command()
@@ -47,3 +48,21 @@ def remove(reference: Annotated[str, typer.Argument(metavar="ID", help="From `do
     from workflows.references import remove_reference
 
     print(f"Removed reference {remove_reference(reference).stem}.")
+
+
+@app.command()
+def scan(
+    flight: Annotated[str | None, typer.Argument(metavar="[FLIGHT]", help="An instructor's, with gaze.")] = None,
+    forget: Annotated[bool, typer.Option("--forget", help="Go back to the built-in scans.")] = False,
+) -> None:
+    """Judge instrument scans against the one in this flight."""
+    from workflows.calibrating import forget_scan, learn_scan
+
+    if forget == (flight is not None):
+        raise DownwindError("Name either a flight to learn the scan from, or --forget.")
+    if flight is None:
+        forget_scan()
+        print("Scans are judged against the built-in ones.")
+        return
+    for phase, pattern in learn_scan(open_flight(flight)).patterns.items():
+        print(f"{phase}: " + ", ".join(f"{name} every {x:.0f} s" for name, x in pattern.allowed_s.items()))

@@ -18,7 +18,7 @@ def test_one_assessor_failing_or_skipping_stops_no_other(demo_flight):
         Assessor("follower", lambda *_: Result(), streams=(), earlier=("broken",)),
         FLYING,
     ]
-    assessment = run_assessors(demo_flight.manifest, Evidence.of(demo_flight), assessors)
+    assessment = run_assessors(Evidence.of(demo_flight), assessors)
     assert [status.status for status in assessment.assessors.values()] == ["failed", "skipped", "skipped", "ok"]
     assert assessment.assessors["heart"].reason == "The flight has no video stream."
     assert assessment.grade is not None
@@ -36,7 +36,7 @@ def test_results_are_cached_until_something_that_they_depend_on_changes(log, hom
     flight = import_logs([log])[0].flight
     first = downwind.assess(flight)
     with monkeypatch.context() as patch:
-        patch.setattr(cache, "run_assessors", lambda *_: pytest.fail("it was assessed again"))
+        patch.setattr(cache, "_afresh", lambda *_: pytest.fail("it was assessed again"))
         assert downwind.assess(flight) == first
 
     (home / "profiles").mkdir()

@@ -11,6 +11,7 @@ from assessors.maneuvers.networks import divergence
 from assessors.maneuvers.segments import CLASSES
 from assessors.maneuvers.training import TASK
 from assessors.models.shelf import SHIPPED, model_for
+from assessors.models.task import Run
 from recordings.errors import DownwindError
 from tests.lessons import write_scenario
 from workflows import training
@@ -43,7 +44,7 @@ def test_circuits_alone_train_nothing(aerobatics):
     examples = TASK.examples(aerobatics)
     legs = replace(examples, labels=np.full_like(examples.labels, CLASSES.index("downwind")))
     with pytest.raises(DownwindError, match="all circuits"):
-        TASK.fit([legs], 0, lambda _: None)
+        TASK.fit([legs], Run())
 
 
 def test_a_plan_is_flown_trained_on_exported_and_put_to_use(tmp_path, monkeypatch):
@@ -53,7 +54,7 @@ def test_a_plan_is_flown_trained_on_exported_and_put_to_use(tmp_path, monkeypatc
     plan = tmp_path / "tiny.toml"
     plan.write_text('title = "Tiny"\npilots = 4\n[[blocks]]\nkind = "lesson"\nlessons = "mine.toml"')
     choice = training.rehearsed("maneuvers", str(plan), Desk())
-    model = training.train("maneuvers", choice, folds=2, seed=0, report=lambda *_: None)
+    model = training.train(training.gather("maneuvers", choice, lambda *_: None), folds=2, seed=0, report=lambda *_: None)
     assert (model.card.accepted, model.card.trained_on) == (True, "simulated-flights")
     assert model_for("maneuvers", simulated=False).folder == model.folder
     assessment = downwind.assess(downwind.open(choice.flights()[0].id))

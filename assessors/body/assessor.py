@@ -1,0 +1,55 @@
+"""The body assessor: each signal's quality, and the measures that need no model."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from assessors.base import Assessor, Evidence, NotApplicableError
+from assessors.body.changes import MEASURES, in_units
+from assessors.body.results import Body, Measure
+from assessors.body.sensor import mean_of_known
+from assessors.body.wearing import WINDOW_S, worn, worn_at
+from assessors.results import Result
+from assessors.spells import resting
+from recordings.streams import Floats
+
+SHOWN_RHYTHMS = ("frontal slow theta", "frontal fast theta", "posterior slow alpha", "posterior fast alpha")
+
+
+def assess_body(evidence: Evidence, _earlier: Mapping[str, Result]) -> Body:
+    wearing = evidence.once(worn)
+    wearing.require_any()
+    try:
+        at_rest, why_none = in_units(worn_at(evidence.rest).measures), None
+    except NotApplicableError as error:
+        at_rest, why_none = {}, str(error)
+    active = ~resting(evidence, wearing.ends_s, WINDOW_S)
+    active |= not active.any()
+    measures = [
+        Measure(
+            name=name,
+            title=MEASURES[name].title,
+            unit=MEASURES[name].unit,
+            mean=mean,
+            rest=_known(mean_of_known(at_rest.get(name, np.empty(0)))),
+            values=tuple(map(_known, values.tolist())),
+        )
+        for name, values in in_units(wearing.measures).items()
+        if (MEASURES[name].sensor != "brain" or name in SHOWN_RHYTHMS)
+        and (mean := _known(mean_of_known(values[active]))) is not None
+    ]
+    return Body(
+        signals=wearing.signals,
+        window_s=WINDOW_S,
+        ends_s=wearing.ends_s.tolist(),
+        measures=tuple(measures),
+        baseline=evidence.rest.flight.id if evidence.rest.flight and at_rest else None,
+        why_no_baseline=why_none,
+    )
+
+
+def _known(value: float | Floats) -> float | None:
+    return None if value != value else float(f"{value:.5g}")
+
+
+BODY = Assessor("body", assess_body, look_back_s=60)

@@ -1,0 +1,1 @@
+"""The assessors, run on a flight while it is being recorded."""
