@@ -1,6 +1,7 @@
 """The optional libraries, and how to get one that is missing."""
 
 import json
+import platform
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,10 +15,13 @@ MODULES = {
     "cluster": ("distributed",),
 }
 EXTRAS = {module: extra for extra, modules in MODULES.items() for module in modules}
+NOT_FOR_INTEL_MACS = ("torch", "ai_edge_litert")
 
 
 def require(module: str, purpose: str) -> None:
     if find_spec(module) is None:
+        if module in NOT_FOR_INTEL_MACS and (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+            raise DownwindError(f"{purpose} needs the {module} library, which is not made for Macs with Intel chips.")
         raise DownwindError(f"{purpose} needs the {module} library. Install it with: {install_command(EXTRAS[module])}")
 
 

@@ -25,6 +25,7 @@ MAX_RATE_HZ = 100_000
 MAX_DELAY_S = 10
 MAX_SIDE_PX = 4096
 MAX_TIME_S = 1e12
+MAX_DEPTH = 20
 MAX_COUNTER = 2**53
 HOLD_S = 360  # how long a source keeps what no recorder has taken
 # A stream's name becomes a file's, and Windows keeps some of those for itself.
@@ -123,7 +124,7 @@ def decode(content: bytes) -> Message:
             probe = Probe(*PROBE.unpack(content)[1:])
             if all(abs(value) < MAX_TIME_S for value in probe) and probe.round_trip_s >= 0:
                 return probe
-        match content[:1], json.loads(content[1:], parse_constant=_finite, parse_float=_finite):
+        match content[:1], _plain(json.loads(content[1:], parse_constant=_finite, parse_float=_finite)):
             case b"L", {
                 "name": str(name),
                 "time_s": int() | float() as at_s,
@@ -137,6 +138,17 @@ def decode(content: bytes) -> Message:
     except (struct.error, RecursionError, OverflowError) as error:
         raise ValueError(f"malformed message: {error}") from error
     raise ValueError("malformed message")
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """JSON allows more nesting than can be sealed, and halves of characters that can't be printed."""
+    if depth > MAX_DEPTH:
+        raise ValueError("nested too deep")
+    if isinstance(value, str):
+        value.encode()
+    for part in (*value, *value.values()) if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _plain(part, depth + 1)
+    return value
 
 
 def _finite(text: str) -> float:
@@ -162,7 +174,7 @@ def _samples(content: bytes) -> Samples:
 
 @lru_cache(256)
 def _declaration(encoded: bytes) -> Declaration:
-    match json.loads(encoded):
+    match _plain(json.loads(encoded)):
         case {
             "name": str(name),
             "kind": str(kind),

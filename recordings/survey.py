@@ -13,7 +13,7 @@ from recordings.journal import Cover, Entry, Journal
 from recordings.kinds import KINDS, VIDEO
 from recordings.manifest import Origin
 from recordings.marks import Event, LabelChange
-from recordings.messages import Declaration, Probe, Samples, decode
+from recordings.messages import HOLD_S, Declaration, Probe, Samples, decode
 from recordings.streams import Flags, Floats
 
 TrackKey: TypeAlias = tuple[bytes, Declaration]
@@ -111,7 +111,8 @@ def survey(journal: Journal) -> Survey:
             case Samples() as samples:
                 _note_samples(found, entry, samples)
             case Probe() as probe:
-                probes[entry.source].extend((entry.sequence, *probe))
+                if abs(probe.recorder_s - arrived_s) < 2 * HOLD_S:  # or it was not this recorder's clock
+                    probes[entry.source].extend((entry.sequence, *probe))
             case mark:
                 found.marks.append((entry._replace(content=b""), mark))
     found.cover = journal.cover or found.cover

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -158,4 +158,6 @@ def _settings(annotation: Any, names: list[str]) -> list[str]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         fields = annotation.model_fields
         return _settings(fields[names[0]].annotation, names[1:]) if names else list(fields)
+    if get_origin(annotation) is dict:  # whose keys are the user's own
+        return _settings(get_args(annotation)[1], names[1:])
     return [key for argument in get_args(annotation) for key in _settings(argument, names)]

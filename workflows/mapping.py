@@ -9,8 +9,9 @@ from pydantic import Field, model_validator
 from recordings.errors import DownwindError, did_you_mean
 from recordings.importers.flight_log import with_believable_aircraft
 from recordings.importers.layout import MAPPED, TIME_UNITS_S, Column, Layout, Mark, exactly
-from recordings.importers.signals import MAX_CHANNELS, MAX_RATE_HZ, check_unit, unit_of
+from recordings.importers.signals import check_unit, unit_of
 from recordings.kinds import KINDS, VIDEO
+from recordings.messages import MAX_CHANNELS, MAX_RATE_HZ
 from recordings.streams import Floats
 from scenarios.files import Section, Word, read_toml
 

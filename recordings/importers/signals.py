@@ -11,11 +11,10 @@ import numpy as np
 from recordings.errors import DownwindError
 from recordings.flight import free_name
 from recordings.kinds import KINDS
+from recordings.messages import MAX_CHANNELS, MAX_RATE_HZ
 from recordings.streams import Floats, Stream
 from recordings.units import M_PER_FT, MPS_PER_KT
 
-MAX_CHANNELS = 1024
-MAX_RATE_HZ = 100_000
 OTHER = "other"
 ARBITRARY = "a.u."
 

@@ -116,6 +116,8 @@ class Link:
         self.heard_s = time.perf_counter()
         if len(answer) == PONG.size:
             return PONG.unpack(answer)
+        if len(answer) != ACKNOWLEDGEMENT.size:
+            return None
         wanted, self.hurried = ACKNOWLEDGEMENT.unpack(answer)
         while self._held and self.oldest < wanted:
             self._forget()

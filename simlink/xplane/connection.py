@@ -66,6 +66,7 @@ class Connection:
             return  # part of a frame that X-Plane has split, which goes with the next stamp
         sample = self._stream.current()
         usable = math.isfinite(sum(sample[key] for key in ESSENTIAL))
+        usable &= abs(sample["latitude_deg"]) <= 90 and abs(sample["longitude_deg"]) <= 180
         if usable and self._freshness.accepts(sample["stamp_s"], now_s):
             self.sample = sample
             self.samples += 1

@@ -10,6 +10,7 @@ from simlink.xplane.channel import Channel
 
 ASK_AGAIN_S = 0.3
 FORGOTTEN_AFTER_S = 1.0
+LARGEST = 1e10  # a flight model that has blown up sends infinities, and numbers near them
 
 Listener = Callable[[dict[str, float], float], None]
 
@@ -60,7 +61,7 @@ class Feed:
             return
         if self._unheard:
             self._unheard.difference_update(number for number, _ in pairs)
-        update = {self._keys[number]: value for number, value in pairs}
+        update = {self._keys[number]: value if abs(value) < LARGEST else math.nan for number, value in pairs}
         self.values.update(update)
         if self._listener:
             self._listener(update, now_s)
