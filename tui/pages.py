@@ -42,13 +42,13 @@ def _other_trace(look: Look) -> tuple[str, ...]:
 
 
 def _further_trace(debrief: Debrief, look: Look) -> Chart:
-    return traces.trace(debrief, look, _other_trace(look) or ("vertical_speed_fpm",))
+    return traces.trace(debrief, look, _other_trace(look) or ("vertical_speed_fpm", "pitch_deg", "normal_g"))
 
 
 def _further_evidence(debrief: Debrief, look: Look) -> Chart:
     """What the pilot was looking at, unless the finding is of a trace that has no plot of its own."""
-    if look.channel == "workload":
-        return body.workload(debrief, look)
+    if look.channel in OF_THE_PILOT:
+        return OF_THE_PILOT[look.channel](debrief, look)
     return (
         gaze.looks(debrief, look)
         if debrief.assessment.scan and not _other_trace(look)
@@ -60,12 +60,13 @@ def _raw(*kinds: str) -> Panel:
     return Panel(partial(body.raw_signal, kinds=kinds))
 
 
+OF_THE_PILOT = {"scan": gaze.looks, "workload": body.workload, "attention": lanes.attention, "safety": lanes.safety}
 OTHER_TRACES = tuple(name for name in CHANNELS if name not in (*ALTITUDES, *SPEEDS))
 TRACK = Panel(paths.ground_track, 3, half=True)
 PATH = Panel(paths.path_3d, 3, half=True)
 ALTITUDE, SPEED, BANK = _trace(*ALTITUDES), _trace(*SPEEDS), _trace("roll_deg")
 LOOKS, WORKLOAD, SAFETY = Panel(gaze.looks, 3), Panel(body.workload), Panel(lanes.safety)
-EVIDENCE = Panel(_further_evidence, shows=(*OTHER_TRACES, "gaze", "workload"))
+EVIDENCE = Panel(_further_evidence, shows=(*OTHER_TRACES, *OF_THE_PILOT))
 
 SUMMARY = Page("Summary", rows.findings, (TRACK, PATH, ALTITUDE, SPEED, EVIDENCE), 10)
 STANDARD = Page("Standard", rows.checks, (ALTITUDE, SPEED, BANK, Panel(_further_trace, shows=OTHER_TRACES)))

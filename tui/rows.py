@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from assessors.assessment import Assessment
 from assessors.results import Finding
 from recordings.corrections import Note, Relabel
 from recordings.marks import Label
@@ -40,7 +41,7 @@ def section(title: str, rows: Iterable[Row | str]) -> list[Row]:
 def findings(debrief: Debrief) -> list[Row]:
     assessment = debrief.assessment
     rows = [
-        Row(f"{n}. {capital(x.topic)}", "", x.text, x.advice, (x.start_s, x.end_s), x.channel, entry=x)
+        Row(f"{n}. {capital(x.topic)}", "", x.text, x.advice, (x.start_s, x.end_s), _channel(assessment, x), entry=x)
         for n, x in enumerate(assessment.findings, 1)
     ]
     nothing = "Nothing to fix in what was measured." if assessment.grade is not None else "Nothing was graded."
@@ -50,6 +51,20 @@ def findings(debrief: Debrief) -> list[Row]:
         *section("Also", rows[FIRST_FINDINGS:]),
         *section("Not measured", () if rows else wording.not_measured(assessment)),
     ]
+
+
+def _channel(assessment: Assessment, finding: Finding) -> str | None:
+    """A finding about the pilot has no trace of the aircraft, so it goes by its assessor's name."""
+    results = {
+        "scan": assessment.scan,
+        "workload": assessment.load,
+        "attention": assessment.attention,
+        "safety": assessment.safety,
+    }
+    found = (
+        name for name, result in results.items() if result and any(x.topic == finding.topic for x in result.findings)
+    )
+    return finding.channel or next(found, None)
 
 
 def checks(debrief: Debrief) -> list[Row]:

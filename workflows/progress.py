@@ -136,6 +136,8 @@ def class_progress(
         except (DownwindError, OSError) as error:
             left_out.append(str(error))
             continue
+        if (flying := assessment.assessors["flying"]).status == "failed":
+            left_out.append(f"{manifest.id}: {flying.reason}")
         # A log is as whole as it will ever be. A lesson that was stopped, or begun half-way, would flatter the pilot.
         lesson = manifest.origin.lesson or {}
         if assessment.grade is not None and (

@@ -33,7 +33,7 @@ def workload(debrief: Debrief, look: Look) -> Chart:
     if load is None:
         return Chart(title, empty=why_empty(debrief.assessment, "workload"))
     raised = Line(look.span_s, (RAISED, RAISED), "limit", "dotted")
-    key = f"··· raised against rest  {model_note(debrief.assessment, 'workload')}".strip()
+    key = f"··· raised against rest.  {model_note(debrief.assessment, 'workload')}".strip()
     return _windows(title, look, load.windows, Axis(-0.02, 1.02), raised, key)
 
 
@@ -42,7 +42,7 @@ def difficulty(debrief: Debrief, look: Look) -> Chart:
     if felt is None:
         return Chart(title, empty=why_empty(debrief.assessment, "difficulty"))
     flown = Line(look.span_s, (felt.level or math.nan,) * 2, "limit", "dotted")
-    key = f"{'··· the level flown' * bool(felt.level)}  {model_note(debrief.assessment, 'difficulty')}".strip()
+    key = f"{'··· the level flown.' * bool(felt.level)}  {model_note(debrief.assessment, 'difficulty')}".strip()
     return _windows(title, look, felt.windows, Axis(0.8, 4.2), flown, key)
 
 

@@ -203,9 +203,9 @@ def _dots_along(x: Floats, y: Floats, width: int, height: int) -> tuple[np.ndarr
     leaves = np.fmin(np.fmin.reduce(crossings.max(axis=0), axis=1), 1)
     seen = (enters <= leaves) & np.isfinite(start).all(axis=1)
     start, step = (start[seen] + step[seen] * enters[seen, None], step[seen] * (leaves - enters)[seen, None])
-    counts = np.abs(step).max(axis=1, initial=0).astype(int) + 1
+    counts = np.ceil(np.abs(step).max(axis=1, initial=0)).astype(int) + 1
     segment = np.repeat(np.arange(len(counts)), counts)
-    along = (np.arange(len(segment)) - (counts.cumsum() - counts)[segment]) / counts[segment]
+    along = (np.arange(len(segment)) - (counts.cumsum() - counts)[segment]) / np.maximum(counts[segment] - 1, 1)
     dots = np.minimum((start[segment] + step[segment] * along[:, None]).astype(int), (width - 1, height - 1)).clip(0)
     dots = dots[np.diff(dots, axis=0, prepend=-1).any(axis=1)]
     return dots[:, 0], dots[:, 1]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 class Look:
     span_s: Seconds
     size: tuple[int, int] = (120, 16)  # of the plot, in character cells
+    in_cells: bool = True  # False on paper, where `size` gives only the shape and the detail
     at_s: float = 0.0  # the cursor, when the plot was drawn
     marked_s: Seconds | None = None  # the chosen finding, check or manoeuvre
     channel: str | None = None  # the trace that shows it

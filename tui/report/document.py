@@ -1,6 +1,7 @@
 """The debrief as one HTML file, which loads nothing from anywhere."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -77,7 +78,7 @@ def report_html(debrief: Debrief, overlay: "Overlay | None" = None) -> str:
         grade="–" if assessment.grade is None else f"{assessment.grade:.0f}",
         grade_line=" ".join((wording.grade_line(assessment), *wording.left_out(debrief.corrections))),
         went_well=wording.went_well(assessment),
-        chapters=_Chapters(debrief, Look(flying_span(debrief), overlay=overlay)).all(),
+        chapters=_Chapters(debrief, Look(flying_span(debrief), in_cells=False, overlay=overlay)).all(),
         plot_style=Markup(STYLE),
     )
 
@@ -94,7 +95,7 @@ class _Chapters:
         scan = [self._figure(gaze.heat_map, whole, 380), self._figure(gaze.looks, whole, 170)]
         mind = [self._figure(draw, whole) for draw in (body.workload, lanes.safety, lanes.attention)]
         measures = range(len(assessment.body.measures) if assessment.body else 0)
-        signs = [self._figure(lambda d, look, n=n: body.measure(d, look, n), whole, 100, half=True) for n in measures]  # type: ignore[misc]
+        signs = [self._figure(partial(body.measure, place=n), whole, 90, half=True) for n in measures]
         reviews = pilot_rows.reviews(debrief) if assessment.safety and assessment.safety.reviews else []
         return {
             "Findings": self._findings(),
@@ -125,7 +126,7 @@ class _Chapters:
                 )
                 panel = next((each for each in pages.SUMMARY.panels if row.channel in each.shows), pages.TRACK)
                 figures = [self._figure(panel.draw, look, 150, half=True)]
-                looked = self._debrief.assessment.scan and row.channel != "gaze"
+                looked = self._debrief.assessment.scan and row.channel != "scan"
                 figures.append(self._figure(gaze.looks if looked else instruments.replayed, look, 150, half=True))
                 blocks[-1].figures.extend(_drawn(figures))
                 blocks.append(Block([], []))

@@ -48,6 +48,11 @@ class BaseScreen(Screen[Outcome]):
             for key, each in super().active_bindings.items()
         }
 
+    @property
+    def closing(self) -> bool:
+        """Its widgets go before its timers and workers do, so those must look before they write."""
+        return not self.display
+
     def footer(self) -> Footer:
         wide = self.app.size.width >= WIDE_COLUMNS
         return Footer(show_command_palette=wide, compact=not wide)

@@ -185,6 +185,8 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
         )
 
     def _follow(self) -> None:
+        if self.closing:
+            return
         desk, latest, briefing = self.desk, self.desk.latest, self.desk.briefing
         title = f"{briefing.title}: {briefing.aircraft.name}, {briefing.runway.title}" if briefing else ""
         doing = (

@@ -394,8 +394,9 @@ class LinkedScreen(BaseScreen[Debrief]):
             except Exception as error:
                 self.app.report("Not saved", error)
             else:
-                if self.is_attached:
-                    self.corrected(flight)
+                showing = (x for x in reversed(self.app.screen_stack) if isinstance(x, LinkedScreen))
+                if screen := next((x for x in showing if x.debrief.flight.id == flight.id), None):
+                    screen.corrected(flight)
 
         self.app.run_worker(write())
 
@@ -420,5 +421,6 @@ class LinkedScreen(BaseScreen[Debrief]):
         if debrief.span_s != self.debrief.span_s:
             self.playhead = Playhead(debrief.span_s, flying_span(debrief))
         self.debrief = debrief
-        self._write(keep_place=True)
-        self.redraw()
+        if not self.closing:
+            self._write(keep_place=True)
+            self.redraw()

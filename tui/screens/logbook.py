@@ -127,6 +127,8 @@ class LogbookScreen(BaseScreen[None]):
     @work(exclusive=True, group="reading")
     async def _read_on(self, batches: Iterator[Batch], read: list[Batch]) -> None:
         while batch := await asyncio.to_thread(next, batches, None):
+            if self.closing:
+                return
             read.append(batch)
             self._left = batch.left
             if len(read) == 1 and batch.left:  # what has just changed is most often among the newest
@@ -141,7 +143,8 @@ class LogbookScreen(BaseScreen[None]):
                     ]
                 )
             self._say_status()
-        self._take(read)
+        if not self.closing:
+            self._take(read)
 
     def _take(self, batches: list[Batch]) -> None:
         self._entries = [entry for batch in batches for entry in batch.entries]

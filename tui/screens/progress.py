@@ -57,6 +57,7 @@ class ProgressScreen(BaseScreen[None]):
         #class { height: auto; max-height: 35%; margin-bottom: 1; }
         #pilot { layout: grid; grid-size: 2; grid-columns: 2fr 3fr; grid-gutter: 0 1; height: 1fr; }
         #skills { height: 1fr; row-span: 2; }
+        #nothing { padding: 1; }
         #advice-pane { padding: 0 1; }
         &.-narrow #pilot { layout: vertical; }
         &.-narrow #pilot > * { display: none; }
@@ -86,7 +87,7 @@ class ProgressScreen(BaseScreen[None]):
                 with VerticalScroll(id="advice-pane", classes="titled -chosen"):
                     yield Static(id="advice")
         else:
-            yield Static(f"\n {standings.NOTHING}")
+            yield Static(standings.NOTHING, id="nothing")
         yield self.footer()
 
     def on_mount(self) -> None:
@@ -111,7 +112,7 @@ class ProgressScreen(BaseScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "next_pane":
             return bool(self._found.standings) and self.has_class("-narrow")
-        return bool(self._found.standings) or action not in ("fly", "debrief")
+        return bool(self._found.standings) or action not in ("fly", "debrief", "app.focus_next")
 
     @property
     def _chosen(self) -> Standing:

@@ -23,7 +23,7 @@ from scenarios.files import available
 from simlink.xplane.diagnosis import Check
 from tui.screens.base import BACK, BaseScreen
 from tui.screens.flying import Outing, lesson_outing
-from tui.widgets.fields import Choice, Field, FieldLine, values_in
+from tui.widgets.fields import Choice, Field, FieldLine, after_typing, values_in
 from tui.wording import LEVEL_NAMES
 from workflows.again import LEAD_IN_S, as_before, prepare_again
 from workflows.catalogue import LESSONS
@@ -82,7 +82,7 @@ class SetupScreen(BaseScreen[None]):
         #lessons, #lessons:focus {
             width: 20; height: 100%; padding: 0; margin-right: 1; background: $background; scrollbar-size: 1 1;
             border: none; border-top: solid $foreground 20%; background-tint: $background 0%;
-            text-wrap: nowrap; text-overflow: ellipsis;
+            text-wrap: nowrap; text-overflow: clip;
         }
         #lessons > .option-list--option { padding: 0 1; }
         #settings { width: 1fr; height: auto; min-height: 10; padding: 0 1; }
@@ -135,7 +135,7 @@ class SetupScreen(BaseScreen[None]):
             if self._again is None:
                 titles = LESSONS.titles() | {FREE_FLIGHT: "Record whatever is flown"}
                 options = (
-                    Option(Content.assemble(f"{x.replace(FREE_FLIGHT, 'free flight'):17} ", (title, "dim")), x)
+                    Option(Content.assemble(f"{x.replace(FREE_FLIGHT, 'free flight'):19} ", (title, "dim")), x)
                     for x, title in titles.items()
                 )
                 yield (lessons := OptionList(*options, id="lessons", classes="titled"))
@@ -199,8 +199,8 @@ class SetupScreen(BaseScreen[None]):
 
     @on(Input.Blurred)
     def _check_if_new(self) -> None:
-        request = self._request()
-        if self._checked != (request.virtual is None, request.host, request.rig):
+        request = None if self.closing else self._request()
+        if request and self._checked != (request.virtual is None, request.host, request.rig):
             self.action_check()
 
     @work(exclusive=True, group="briefing")
@@ -214,7 +214,7 @@ class SetupScreen(BaseScreen[None]):
             )
         except Exception as error:
             text = Content.styled(f"✗ {explained(error)}", "$text-error")
-        self.query_one("#briefing", Static).update(text)
+        self._show("briefing", text)
 
     def action_check(self) -> None:
         request = self._request()
@@ -227,7 +227,7 @@ class SetupScreen(BaseScreen[None]):
 
         def show(*last: Content) -> None:
             if not worker.is_cancelled:
-                self.call_later(self._show_checks, Content("\n").join([*lines, *last]))
+                self.call_later(self._show, "checks", Content("\n").join([*lines, *last]))
 
         with _EQUIPMENT:
             try:
@@ -240,11 +240,15 @@ class SetupScreen(BaseScreen[None]):
                 lines.append(Content.styled(f"✗ {explained(error)}", "$text-error"))
         show()
 
-    def _show_checks(self, text: Content) -> None:
-        self.query_one("#checks", Static).update(text)
+    def _show(self, pane: str, text: Content) -> None:
+        if not self.closing:
+            self.query_one(f"#{pane}", Static).update(text)
+
+    def action_start(self) -> None:
+        after_typing(self, self._start)
 
     @work(exclusive=True, group="starting")
-    async def action_start(self) -> None:
+    async def _start(self) -> None:
         request = self._request()
         try:
             if request.scenario == FREE_FLIGHT:

@@ -15,7 +15,7 @@ from textual.widgets import Footer, Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
 
 from recordings.errors import DownwindError, explained
-from tui.widgets.fields import Field, FieldLine, values_in
+from tui.widgets.fields import Field, FieldLine, after_typing, values_in
 
 Answer = TypeVar("Answer")
 
@@ -88,8 +88,11 @@ class Pick(Dialog[str]):
         yield Input(placeholder="Type to narrow the list", compact=True, id="text")
         yield OptionList(compact=True)
 
-    @on(Input.Changed)
     def on_mount(self) -> None:
+        self._narrow()
+
+    @on(Input.Changed)
+    def _narrow(self) -> None:
         words, options = self.query_one(Input).value.casefold().split(), self.query_one(OptionList)
         found = [(key, text) for key, text in self._options.items() if all(x in text.casefold() for x in words)]
         options.set_options(Option(Content(text), key) for key, text in found[:MOST_LISTED])
@@ -101,7 +104,10 @@ class Pick(Dialog[str]):
 
     @on(OptionList.OptionSelected)
     def action_choose(self) -> None:
-        if chosen := self.query_one(OptionList).highlighted_option:
+        after_typing(self, self._choose)
+
+    def _choose(self) -> None:
+        if self.is_active and (chosen := self.query_one(OptionList).highlighted_option):
             self.dismiss(chosen.id)
 
 
@@ -111,8 +117,8 @@ class Form(Dialog[Answer]):
     AUTO_FOCUS = "FieldLine > Input, FieldLine > Choice"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "submit", "OK", priority=True),
-        Binding("down", "app.focus_next", "Next field"),
-        Binding("up", "app.focus_previous", show=False),
+        Binding("down", "app.focus_next", "Next field", priority=True),
+        Binding("up", "app.focus_previous", show=False, priority=True),
     ]
 
     def __init__(
@@ -134,7 +140,7 @@ class Form(Dialog[Answer]):
 
     def action_submit(self) -> None:
         self._saving = True
-        self._save(values_in(self))
+        after_typing(self, lambda: self._save(values_in(self)))
 
     @work
     async def _save(self, values: dict[str, str]) -> None:
@@ -188,7 +194,7 @@ class Busy(Dialog[Answer]):
 
     def _follow(self) -> None:
         job = self._job
-        if not self._failed and self.is_active:
+        if not self._failed and self.display:
             self.query_one(ProgressBar).update(total=None if job.share is None else 1, progress=job.share or 0)
             self.query_one("#text", Static).update("Stopping…" if job.stop.is_set() else job.doing, layout=False)
 

@@ -1,8 +1,8 @@
 """The lines of a form."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -10,6 +10,7 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.message import Message
+from textual.screen import Screen
 from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Input, Label
@@ -77,6 +78,11 @@ class FieldLine(Horizontal):
         else:
             suggester = SuggestFromList(field.suggestions) if field.suggestions else None
             yield Input(field.value, field.hint, id=field.name, compact=True, suggester=suggester)
+
+
+def after_typing(screen: Screen[Any], act: Callable[[], object]) -> None:
+    """A screen's own keys overtake what is still on its way to a field, as when a line is pasted with its Enter."""
+    (screen.focused or screen).call_later(lambda: screen.call_later(act))
 
 
 def values_in(form: DOMNode) -> dict[str, str]:

@@ -1,0 +1,93 @@
+import pytest
+
+import downwind
+from recordings.logbook import list_flights
+from tests.lessons import events, labels
+from tests.tui.driving import AWKWARD, SMALL, drive
+from tests.xplane_standin import StandIn
+from tui.screens import ratings
+from tui.screens.flying import lesson_outing
+from workflows.preferences import remember
+from workflows.request import LessonRequest, prepare
+
+
+def test_a_first_run_flies_the_demo_debriefs_it_and_flies_its_worst_moment_again():
+    async def script(user):
+        await user.sees("No flights yet")
+        await user.press("d", sees=("SIMULATED", "To work on"))
+        demo = downwind.open("last")
+        await user.press("a", sees="again from")
+        await user.until(lambda: user.app.screen.desk.latest)
+        await user.press("q", sees="Quit in flight?")
+        await user.press("n", sees="Instruments")
+        await user.press("q", sees="Quit in flight?")
+        await user.pilot.press("y")
+        await user.until(lambda: user.app._exit)
+        again = next(x.origin.lesson["again"] for x in list_flights().flights if x.id != demo.id)
+        assert again == {
+            "flight": demo.id,
+            "at_s": pytest.approx(downwind.assess(demo).findings[0].start_s - 20, abs=0.1),
+        }
+
+    drive(script, SMALL)
+
+
+def test_a_lesson_in_xplane_obeys_each_key_then_is_rated_and_debriefed(monkeypatch):
+    monkeypatch.setattr(ratings, "SHORTEST_S", 0)
+    monkeypatch.setattr("workflows.doctor.LISTEN_S", 0)
+    monkeypatch.setattr("simlink.sound.player", lambda: None)
+
+    async def script(user):
+        await user.press("f", sees=("X-Plane 12", "Take off and climb"))
+        await user.press("tab", "tab")
+        await user.type(AWKWARD)
+        await user.press("down", "right", "right", "right", sees="Level 2: some crosswind")
+        await user.press("enter", sees="any key to begin")
+        await user.press("e", sees=("take-off", "Left-hand circuit"))  # which begins the lesson, and fails nothing
+        await user.press("m", "p", sees="PAUSED")
+        await user.press("p")
+        await user.until(lambda: "PAUSED" not in user.text)
+        await user.press("w", sees="Level 4")
+        await user.press("4", "enter", sees="Weather of level 4")
+        await user.press("i", "e", sees=("INSTRUCTOR FLYING", "ENGINE OUT"))
+        await user.press("s", sees="Stop the flight?")
+        await user.press("y", sees="NASA-TLX")
+        await user.press("enter", sees="Mental demand needs a whole number")
+        await user.press(*[key for digit in "123456" for key in (digit, "0", "down")], "enter", sees="Summary")
+        assert AWKWARD in user.text
+        await user.press("escape", sees="Logbook: 1 flight")
+
+    with StandIn(speed=1) as standin:
+        remember(host=standin.host)
+        drive(script)
+        assert standin.changed() == {}
+    flight = downwind.open("last")
+    assert flight.pilot == AWKWARD
+    assert [label.value for label in labels(flight, "level")] == [2, 4]
+    assert [len(events(flight, name)) for name in ("marker", "weather", "engine")] == [1, 1, 1]
+    assert "paused" in [label.value for label in labels(flight, "interruption") if label.start_s > 0]
+    assert events(flight, "rating")[0].detail["score"] == 35
+
+
+def test_a_mistake_in_the_settings_is_named_before_anything_is_flown():
+    remember(virtual="expert")
+
+    async def script(user):
+        await user.press("f", sees="Circuit, T-6")
+        await user.press(*["tab"] * 7)
+        await user.type("99")
+        await user.sees("KBED has no runway '99'")
+        await user.press("enter", sees="Can't fly that")
+
+    drive(script, SMALL)
+    assert not list_flights().flights
+
+
+def test_a_flight_is_saved_even_if_the_app_is_closed_under_it():
+    async def script(user):
+        await user.sees("take-off")
+        await user.press("m", sees="Marked")
+
+    drive(script, SMALL, outing=lesson_outing(prepare(LessonRequest("circuit", virtual="expert", speed=2, body=False))))
+    flight = downwind.open("last")
+    assert events(flight, "end")[0].detail == {"reason": "stopped"}
