@@ -1,8 +1,11 @@
 """Results are kept beside a flight, under a key of all that they depend on. Deleting them loses nothing."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from assessors.assessment import Assessment
@@ -11,12 +14,14 @@ from assessors.maneuvers.references import own_files
 from assessors.models import shelf
 from assessors.models.card import CARD_FILE
 from assessors.scan.setup import find_setup
+from assessors.video import weights
 from recordings.errors import DownwindError
 from recordings.files import home, replace_text
 from recordings.flight import Flight
 from scenarios.runway_table import own_table_stamp
 
 RESULTS_FILE = "results.cache"
+UNASSESSED = ("other", "acceleration", "temperature")
 
 
 def assess(flight: Flight, standard: str | None = None, baseline: Flight | None = None) -> Assessment:
@@ -37,8 +42,15 @@ def assess(flight: Flight, standard: str | None = None, baseline: Flight | None 
 
 
 def _afresh(evidence: Evidence) -> Assessment:
-    from assessors.pipeline import run_assessors  # opening a flight that is assessed already needs none of this
+    """Reading a file and importing a library each leave the other's core idle, so they are done together."""
+    wanted = [name for name, entry in evidence.manifest.streams.items() if entry.kind not in UNASSESSED]
+    with ThreadPoolExecutor(1) as reader:
+        for name in wanted:
+            reader.submit(evidence.streams.__getitem__, name)  # a damaged one fails again when it is needed
+        from assessors.pipeline import run_assessors  # opening a flight that is assessed already needs none of this
 
+        if evidence.names("ecg"):
+            import_module("sleepecg")
     return run_assessors(evidence)
 
 
@@ -46,6 +58,7 @@ def _key(flight: Flight, evidence: Evidence) -> str:
     parts = (
         _code_digest(),
         flight.manifest,
+        _stamps(flight),
         evidence.corrections,
         evidence.standard.name,
         evidence.profile,
@@ -53,9 +66,16 @@ def _key(flight: Flight, evidence: Evidence) -> str:
         _scan_key(evidence),
         own_table_stamp(),
         _models(),
+        flight.attachments and (weights.are_there(), *(find_spec(x) is None for x in ("av", "ai_edge_litert"))),
         [path.read_bytes() for path in own_files()],
     )
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _stamps(flight: Flight) -> list[object]:
+    """So that damage since the last assessment is not hidden by it."""
+    paths = [flight.folder / name for name in flight.manifest.sha256] if flight.folder else []
+    return [path.exists() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
 
 
 def _scan_key(evidence: Evidence) -> object:

@@ -6,7 +6,7 @@ import numpy as np
 
 from assessors.attention.inputs import WINDOW_S, Filmed, attention_windows, filmed
 from assessors.attention.results import CLASSES, Attention, Sign
-from assessors.attention.signs import AWAY, CLOSED, DOWN, SHORTEST_S, YAWN, Watched, watched
+from assessors.attention.signs import AWAY, CLOSED, DOWN, RATE_HZ, SHORTEST_S, YAWN, Watched, watched
 from assessors.base import Assessor, Evidence, NotApplicableError
 from assessors.models.shelf import Model, model_for
 from assessors.models.windows import chances_by, judged
@@ -46,6 +46,8 @@ def assess_attention(evidence: Evidence, earlier: Mapping[str, Result]) -> Atten
     seen = watched(evidence, faces)
     states = _states(evidence, model, film) if model else ()
     remarks += seen.remarks
+    if len(seen.time_s) < WINDOW_S * RATE_HZ:
+        raise NotApplicableError(f"It takes {WINDOW_S:.0f} s, and the flight is shorter.")
     if not (seen.sources or states):
         raise NotApplicableError(" ".join(remarks) or "The eye tracker gives neither the lids nor a stream of samples.")
     if states and film is None:

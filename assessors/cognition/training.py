@@ -60,7 +60,7 @@ class TwoStreams(Classifier):
 
 class CognitionTask(NetworkTask):
     classes: tuple[str, ...] = CLASSES
-    needs = "It learns from flights of the `cognition` lesson, or NASA's crew-state data, with body signals; and from undisturbed lessons."
+    needs = "It learns from flights of the `cognition` lesson, or NASA's crew-state data, with body signals."
     recipe = Recipe(epochs=10, rate=2e-3, batch=64, decay=0.05)
 
     def examples(self, flight: Flight) -> Examples | None:

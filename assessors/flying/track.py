@@ -1,16 +1,16 @@
 """The aircraft stream, cleaned and cut into stretches of unbroken flight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from assessors.base import Evidence
-from assessors.series import filled, rate, runs, smoothed
+from assessors.series import filled, median, rate, runs, smoothed
 from recordings.kinds import AIRCRAFT
 from recordings.quality import MAY_BE_CONSTANT, is_dead, without_spikes
-from recordings.streams import Flags, Floats
+from recordings.streams import Flags, Floats, Stream
 from recordings.units import FPS_PER_KT, FT_PER_NM, signed_deg
 
 LONGEST_GAP_S = 30
@@ -19,6 +19,7 @@ POSITION_SPIKE_DEG = 0.005
 SPIKES = {"altitude_ft": 200, "indicated_altitude_ft": 200, "airspeed_kt": 30, "ground_speed_kt": 30}
 SHORTEST_SAMPLES = 5
 STUCK_FT = 150
+ENOUGH_HZ = 32
 RECOVERY_S = 15  # after an upset
 _SERIES = ("weight_s", "altimeter_ft", "altitude_ft", "ground_speed_kt", "course_deg", "climb_fpm", "airspeed_kt")
 
@@ -158,9 +159,23 @@ def _unless_stuck(altitude_ft: Floats, other_ft: Floats) -> Floats:
     return cleaned
 
 
+def _thinned(evidence: Evidence) -> Stream:
+    """Nothing that is graded is quicker than this, but for a touchdown's load, whose peak is kept."""
+    stream = evidence.streams[AIRCRAFT]
+    step = int(1 / max(median(np.diff(stream.time_s[:999])), 1e-4) / ENOUGH_HZ + 0.01) if len(stream.time_s) > 1 else 0
+    if step < 2:
+        return stream
+    firsts = np.arange(0, len(stream.time_s), step)
+    thinned = replace(stream, time_s=stream.time_s[firsts], values=np.asfortranarray(stream.values[::step]))
+    for name in ("normal_g", "on_ground", "crashed"):
+        if name in stream:
+            thinned[name][:] = np.fmax.reduceat(stream[name], firsts)
+    return thinned
+
+
 def tracks_of(evidence: Evidence) -> list[Track]:
     """None at all if the stream does not say where the aircraft was."""
-    stream = evidence.streams[AIRCRAFT]
+    stream = evidence.once(_thinned)
     channels = {name: stream[name] for name in stream.channels if name in MAY_BE_CONSTANT or not is_dead(stream[name])}
     if "latitude_deg" not in stream or "longitude_deg" not in stream:
         return []

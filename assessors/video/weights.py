@@ -59,7 +59,7 @@ def fetch() -> None:
         command = [sys.executable, "-P", "-m", "pip", "download", PACKAGE, *wanted, "--retries", "1", "--dest", scratch]
         try:
             complaint = subprocess.run(
-                command, capture_output=True, text=True, errors="replace", timeout=FETCH_S
+                command, capture_output=True, encoding="utf-8", errors="replace", timeout=FETCH_S
             ).stderr
         except subprocess.TimeoutExpired:
             complaint = "it took too long"
