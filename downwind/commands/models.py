@@ -16,8 +16,8 @@ Studies = Annotated[list[str] | None, typer.Option("--study", help="Only this st
 Pilots = Annotated[list[str] | None, typer.Option("--pilot", metavar="ID", help="Only this pilot's. May be repeated.")]
 Simulated = Annotated[bool | None, typer.Option("--virtual/--real", help="Only flights of this kind.")]
 Rehearse = Annotated[
-    str | None,
-    typer.Option("--fly", metavar="PLAN", help="First have virtual pilots fly this plan, and use those flights."),
+    list[str] | None,
+    typer.Option("--fly", metavar="PLAN", help="Have virtual pilots fly this plan, and use that. May be repeated."),
 ]
 Folds = Annotated[int, typer.Option(min=2, max=1000, help="Groups of pilots, each held out in turn.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31)]
@@ -110,7 +110,7 @@ def _gather(
     studies: list[str] | None,
     pilots: list[str] | None,
     simulated: bool | None,
-    plan: str | None,
+    plans: list[str] | None,
     cluster: str | None,
 ) -> "Material":
     from tui.live import TerminalDesk
@@ -118,7 +118,10 @@ def _gather(
     from workflows.training import Choice, gather, rehearsed
 
     choice = Choice(tuple(studies or ()), tuple(pilots or ()), simulated)
-    choice = rehearsed(assessor, plan, TerminalDesk(), cluster) if plan else choice
+    if plans:
+        choice = Choice(
+            tuple(rehearsed(assessor, x, TerminalDesk(), cluster).studies[0] for x in plans), simulated=True
+        )
     with progress_bar() as report:
         material = gather(assessor, choice, report, cluster)
     for why in material.left_out:
