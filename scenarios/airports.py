@@ -9,25 +9,22 @@ import numpy as np
 from recordings.errors import DownwindError
 from recordings.units import FT_PER_NM, M_PER_FT
 from scenarios.runway import Runway, earth
-from scenarios.runway_table import ENDS, airports, runways
+from scenarios.runway_table import ENDS, Table, airports, runways
 
 USUAL_WIDTH_FT = 100
 SHORTEST_RUNWAY_FT = 500  # shorter rows are helipads and slips of the pen
 NEARBY_NM = 3
 
 
-def _rows(table: Any, wanted: Any) -> list[dict[str, Any]]:
-    return [table.slice(int(row), 1).to_pylist()[0] for row in np.flatnonzero(wanted)]
+def _rows_with(table: Table, column: str, text: str) -> list[dict[str, Any]]:
+    return table.rows(np.flatnonzero(table.texts(column) == text))
 
 
-def _rows_with(table: Any, column: str, text: str) -> list[dict[str, Any]]:
-    return _rows(table, table[column].to_numpy() == text)
-
-
-def _rows_near(table: Any, prefix: str, latitude_deg: float, longitude_deg: float) -> list[dict[str, Any]]:
-    north_nm = (table[f"{prefix}latitude_deg"].to_numpy() - latitude_deg) * 60
-    east_deg = (table[f"{prefix}longitude_deg"].to_numpy() - longitude_deg + 180) % 360 - 180
-    return _rows(table, np.hypot(north_nm, east_deg * 60 * np.cos(np.radians(latitude_deg))) < NEARBY_NM)
+def _rows_near(table: Table, prefix: str, latitude_deg: float, longitude_deg: float) -> list[dict[str, Any]]:
+    north_nm = (table.numbers(f"{prefix}latitude_deg") - latitude_deg) * 60
+    abeam = np.flatnonzero(np.abs(north_nm) < NEARBY_NM)
+    east_deg = (table.numbers(f"{prefix}longitude_deg")[abeam] - longitude_deg + 180) % 360 - 180
+    return table.rows(abeam[np.hypot(north_nm[abeam], east_deg * 60 * np.cos(np.radians(latitude_deg))) < NEARBY_NM])
 
 
 def _ends(row: dict[str, Any]) -> list[Runway]:

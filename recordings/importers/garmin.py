@@ -85,7 +85,7 @@ def read_garmin(path: Source, options: Options) -> Iterator[Recording]:
     stamps_s, remarks = _stamps(path, cells, day_first)
     dated = np.flatnonzero(np.isfinite(stamps_s))
     rows = dated[row_order(stamps_s[dated])].tolist()
-    cells = {name: tuple(column[row] for row in rows) for name, column in cells.items()}
+    cells = {name: tuple(map(column.__getitem__, rows)) for name, column in cells.items()}
     channels, unreadable = _channels(path, header, indexes, cells)
     fixes = np.flatnonzero(np.isfinite(channels["latitude_deg"]))
     if not len(fixes):

@@ -160,13 +160,22 @@ def columns(source: Source, header: Header, indexes: Sequence[int]) -> list[tupl
     check_log_lines(source)
     pick, padding = itemgetter(*indexes), [""] * (max(indexes) + 1)
     with open_body(source, header, MAX_LOG_BYTES) as file:
-        rows = csv.reader(_lines(file), delimiter=header.separator, skipinitialspace=True)
-        kept = [pick(row if len(row) >= len(padding) else row + padding) for row in rows if row]
+        rows = _rows(_lines(file), header.separator, len(padding))
+        kept = [pick(row if len(row) >= len(padding) else row + padding) for row in rows]
     while kept and _reach(kept[-1], indexes) < 0:
         kept.pop()
     if len(kept) > 1 and _reach(kept[-1], indexes) < _reach(kept[-2], indexes):
         kept.pop()
     return list(zip(*kept, strict=True)) or [() for _ in indexes]
+
+
+def _rows(lines: Iterator[str], separator: str, wanted: int) -> Iterator[list[str]]:
+    """With at least the first `wanted` cells apart. Most logs have no quotes, and splitting is three times as fast."""
+    for line in lines:
+        if '"' in line:
+            yield next(csv.reader(chain([line], lines), delimiter=separator, skipinitialspace=True))
+        elif line != "\n":
+            yield line.rstrip("\n").split(separator, wanted)
 
 
 def _reach(cells: Sequence[str], indexes: Sequence[int]) -> int:
@@ -190,7 +199,7 @@ def numbers(cells: Sequence[str], decimal: str) -> tuple[Floats, list[int]]:
         column = re.sub(rf"(?<=\d)[{other}](?=\d{{3}}(?!\d))", "", column).replace(other, "?")
     texts = [text or "nan" for text in column.replace(decimal, ".").replace(" ", "").split("\0")] if cells else []
     try:
-        values, unreadable = np.array(texts, dtype=float), []
+        values, unreadable = np.fromiter(map(float, texts), float, len(texts)), []
     except ValueError:
         parsed = [_number(text) for text in texts]
         values, unreadable = np.array(parsed, dtype=float), [row for row, x in enumerate(parsed) if x is None]
