@@ -114,9 +114,11 @@ class _PanelFile(Section):
     areas: dict[Annotated[str, Field(min_length=1, max_length=40)], _Box] = Field(min_length=2, max_length=30)
 
     @model_validator(mode="after")
-    def _has_a_windscreen(self) -> Self:
+    def _is_whole(self) -> Self:
         if OUTSIDE not in map(instrument_named, self.areas):
             raise ValueError("a panel needs an area called outside, for the windscreen")
+        if len(self.model_fields_set & {"screen_width_deg", "screen_height_deg"}) == 1:
+            raise ValueError("give both screen_width_deg and screen_height_deg, or neither")
         return self
 
 

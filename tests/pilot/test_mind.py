@@ -14,10 +14,12 @@ from assessors.safety.assessor import assess_safety
 from assessors.safety.fusion import combined, reliability
 from assessors.scan.results import Scan
 from recordings.marks import Event
+from simlink.body.devices import EVERYDAY, Device
 from tests.people import beats_at, cruising, flight_of, gaze_of, sampled, strap
 from tests.pilot.test_scan import RADIAL, WITHOUT_ALTIMETER
-from workflows.lesson import DEMO, fly_lesson
-from workflows.request import LessonRequest
+from workflows.desk import Desk
+from workflows.lesson import DEMO, fly, fly_lesson
+from workflows.request import LessonRequest, prepare
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,8 @@ def test_acted_states_are_seen_in_a_film_which_is_read_only_once(tmp_path, face_
     lesson.write_text(
         'title = "A"\ntask = "circuit"\ntime_limit_min = 1.6\n[attention]\ntrials_per_state = 1\ngap_s = [1, 2]'
     )
-    flight = fly_lesson(LessonRequest(str(lesson), virtual="average", seed=3, video=True))
+    prepared = prepare(LessonRequest(str(lesson), virtual="average", seed=3, video=True))
+    flight = fly(replace(prepared, devices={"gaze": EVERYDAY["gaze"], "video": Device(5)}), Desk()).flight
     attention, acted = downwind.assess(flight).attention, {x.value: x for x in flight.labels if x.name == "attention"}
 
     def during(spans, state):
