@@ -3,7 +3,7 @@
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from recordings.files import OWNER_ONLY, private_folder
@@ -18,7 +18,9 @@ def draft_folder(parent: Path | None = None, prefix: str = PREFIX) -> Iterator[P
     draft = (
         parent or private_folder("flights")
     ) / f"{prefix}{secrets.token_hex(5)}"  # short, as paths on Windows must be
-    with Lock(draft):
+    with ExitStack() as held:
+        with suppress(OSError):  # flights must still come out of a data folder that is full or read-only
+            held.enter_context(Lock(draft))
         draft.mkdir(OWNER_ONLY)
         try:
             yield draft

@@ -1,5 +1,6 @@
 """The one error that users are meant to read."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -17,6 +18,8 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
 
 def explained(error: Exception) -> str:
     """For work that notes a failure and goes on."""
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return "The disk is full. Nothing that was stored has been lost: free some space, and try again."
     if isinstance(error, OSError):
         return f"{error.filename or 'the system'}: {error.strerror or error}."
     if isinstance(error, MemoryError):

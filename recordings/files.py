@@ -31,10 +31,15 @@ def private_folder(name: str) -> Path:
 @contextmanager
 def create_private(path: Path) -> Iterator[BinaryIO]:
     """Create a file that only this user can read, and at the end wait until it is on the disk."""
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
+    file = open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+    try:
+        with file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        path.unlink(missing_ok=True)  # a part of it would pass for the whole
+        raise
 
 
 def write_synced(path: Path, content: bytes | memoryview) -> None:

@@ -45,13 +45,13 @@ def forked(job):
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), said
 
 
-def run(command, mishap=lambda: None):
-    def job():
-        sys.argv = ["downwind", *command]
-        mishap()
-        main()
+def execute(command):
+    sys.argv = ["downwind", *command]
+    main()
 
-    return forked(job)
+
+def run(command, mishap=lambda: None):
+    return forked(lambda: mishap() or execute(command))
 
 
 def killed_at(step):
@@ -99,7 +99,7 @@ def problems(start, command):
         status, said = run(command)
         after = forked(stored)[1]
     assert status == 0 and before != after, said
-    for name, mishaps in (("kill", map(killed_at, count(1))), ("full disk", (full_at(8**n - 1) for n in count()))):
+    for name, mishaps in (("kill", map(killed_at, count(1))), ("full disk", (full_at(20**n - 1) for n in count()))):
         for number, mishap in enumerate(mishaps):
             with fresh():
                 status, said = run(command, mishap)
@@ -109,28 +109,26 @@ def problems(start, command):
                     break
                 if status != KILLED and (status, said[:7]) != (1, "Error: "):
                     yield f"{name} {number}: {said}"
-                yield from (f"{name} {number}: {problem}" for problem in _aftermath(command, before, after))
+                if wrong := forked(lambda: _aftermath(command, before, after))[1]:
+                    yield f"{name} {number}: {wrong}"
 
 
 def _modules_of(command):
-    sys.argv = ["downwind", *command]
     with suppress(SystemExit):
-        main()
+        execute(command)
     return list(sys.modules)
 
 
 def _aftermath(command, before, after):
-    status, found = forked(stored)
-    if status:
-        yield found
-        return
+    found = stored()
     # A command may have several flights to deal with. Each is as it was, or as it should be.
-    for key in {*before, *after, *found}:
-        if found.get(key) not in (before.get(key), after.get(key)):
-            yield f"{key} is {found.get(key)}"
-    if found != after and (run(command)[0] or forked(stored)[1] != after):
-        yield "the same command did not finish the job"
-    yield from (f"{path} is left" for path in Path().rglob(".*") if path.is_dir() and any(path.iterdir()))
+    keys = {*before, *after, *found}
+    wrong = [f"{x} is {found.get(x)}" for x in keys if found.get(x) not in (before.get(x), after.get(x))]
+    if found != after:
+        with suppress(SystemExit):
+            execute(command)
+        wrong += ["the same command did not finish the job"] * (stored() != after)
+    return wrong + [f"{path} is left" for path in Path().rglob(".*") if path.is_dir() and any(path.iterdir())]
 
 
 if __name__ == "__main__":

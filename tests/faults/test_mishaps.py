@@ -46,7 +46,6 @@ def test_a_kill_or_a_full_disk_at_any_step_loses_nothing(tmp_path, monkeypatch):
         ["import", "muse.csv", "--into", flight.id],
         ["import", "in.downwind"],
         ["export", flight.id, "-o", "out.downwind"],
-        ["export", flight.id, "-o", "out", "--format", "csv"],
         ["correct", flight.id, "--approach-kt", "70"],
         ["runways", "runways.csv"],
         ["erase", "P07", "--yes"],

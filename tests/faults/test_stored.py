@@ -150,6 +150,13 @@ def test_a_bundle_brings_its_calibration_and_adds_its_notes_to_those_here(folder
     assert not (here / "results.cache").exists()
 
 
+def test_a_flight_comes_out_of_a_data_folder_in_which_nothing_can_be_made(folder, home, tmp_path):
+    (home / "locks").touch()
+    exporting.export([folder], tmp_path / "saved.downwind", None, exporting.Windows())
+    with zipfile.ZipFile(tmp_path / "saved.downwind") as bundle:
+        assert f"{FLIGHT}/eeg.parquet" in bundle.namelist()
+
+
 def test_exports_have_the_labels_as_corrected(folder, tmp_path):
     exporting.export([folder], tmp_path / "w.npz", None, exporting.Windows(0.5, label="phase", streams=["ecg"]))
     with np.load(tmp_path / "w.npz") as windows:

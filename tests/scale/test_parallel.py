@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from assessors import parallel
 from assessors.parallel import each
 from recordings.errors import DownwindError
 from recordings.files import home
@@ -25,6 +26,12 @@ def test_an_error_in_a_job_reaches_the_caller(tmp_path):
         list(each(fragile, [("a", tmp_path), ("wrong", tmp_path)], workers=2))
 
 
+def test_a_worker_that_cannot_see_the_data_folder_saves_nothing_elsewhere(tmp_path):
+    with pytest.raises(DownwindError, match="can't see the data folder"):
+        parallel._work_afar(where, 0, parallel._Parcel(1), tmp_path / "unshared/locks/proof")
+
+
 def test_an_address_that_is_no_scheduler_is_refused():
+    pytest.importorskip("distributed")
     with pytest.raises(DownwindError, match="No Dask scheduler answers at 'nonsense://'"):
         list(each(where, [1], cluster="nonsense://"))
