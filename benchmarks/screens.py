@@ -45,6 +45,9 @@ class Empty(App):
     def compose(self):
         yield PlotWidget()
 
+    def on_mount(self):
+        self.query_one(PlotWidget).plot([0, 1], [0, 1])  # with no data it draws nothing to wait for
+
 Empty().run()
 """
 
@@ -54,6 +57,7 @@ def terminal(command, home):
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 48, 160, 0, 0))
     settings = {"DOWNWIND_HOME": str(home), "TERM": "xterm-256color", "COLORTERM": "truecolor"}
+    settings["PYTHONDONTWRITEBYTECODE"] = ""  # an installed program is compiled once, as Textual was
     process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | settings)
     try:
         yield ours
@@ -157,7 +161,7 @@ def main():
             return debrief_s()
 
         empty_s, first_s, later_s = medians(
-            lambda: opening_s([sys.executable, "-c", EMPTY_APP], home, "┌"), first_debrief_s, debrief_s
+            lambda: opening_s([sys.executable, "-c", EMPTY_APP], home, "╋"), first_debrief_s, debrief_s
         )
         print(f"An empty Textual app with its plot widget opens in {empty_s:.2f} s")
         print(f"The assessed reference flight opens in {later_s:.2f} s: {later_s / empty_s:.2f} times (target 2)")

@@ -1,61 +1,57 @@
 """The command line."""
 
 import io
+import os
 import sys
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_group
 
-from downwind.commands import (
-    assess,
-    catalogue,
-    data,
-    doctor,
-    flying,
-    logbook,
-    models,
-    panels,
-    references,
-    results,
-    sensors,
-    study,
-)
 from downwind.commands.shared import has_terminal, note
 from recordings.errors import DownwindError, explained
 from recordings.recovery import recover_interrupted
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    flying.demo,
-    flying.fly,
-    flying.again,
-    flying.record,
-    logbook.flights,
-    assess.assess,
-    results.debrief,
-    results.report,
-    results.correct,
-    results.progress,
-):
-    app.command()(command)
-app.command("import")(logbook.import_)
-for other in (
-    data.export,
-    data.erase,
-    study.study,
-    models.train,
-    models.evaluate,
-    models.models,
-    doctor.doctor,
-    catalogue.lessons,
-    catalogue.aircraft,
-    catalogue.plans,
-    catalogue.runways,
-):
-    app.command()(other)
-app.add_typer(sensors.app, name="sensor")
-app.add_typer(panels.app, name="panel")
-app.add_typer(references.app, name="reference")
+# In the order of the help: each one's module in `downwind.commands`, and its function, or `app` for a group.
+COMMANDS = {
+    **{name: ("flying", name) for name in ("demo", "fly", "again", "record")},
+    "flights": ("logbook", "flights"),
+    "assess": ("assess", "assess"),
+    **{name: ("results", name) for name in ("debrief", "report", "correct", "progress")},
+    "import": ("logbook", "import_"),
+    **{name: ("data", name) for name in ("export", "erase")},
+    "study": ("study", "study"),
+    **{name: ("models", name) for name in ("train", "evaluate", "models")},
+    "doctor": ("doctor", "doctor"),
+    **{name: ("catalogue", name) for name in ("lessons", "aircraft", "plans", "runways")},
+    "sensor": ("sensors", "app"),
+    "panel": ("panels", "app"),
+    "reference": ("references", "app"),
+}
+
+
+class _Commands(TyperGroup):
+    """Builds only the command that is run. Building them all would add a third to every start."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # A name that is not known needs them all, for the nearest to be offered.
+        for name in {cmd_name} & COMMANDS.keys() or COMMANDS:
+            module, attribute = COMMANDS[name]
+            found, holder = (
+                getattr(import_module(f"downwind.commands.{module}"), attribute),
+                typer.Typer(rich_markup_mode=None),
+            )
+            holder.add_typer(found, name=name) if isinstance(found, typer.Typer) else holder.command(name)(found)
+            self.commands.update(get_group(holder).commands)
+        return self.commands.get(cmd_name)
+
+
+app = typer.Typer(cls=_Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)
@@ -76,10 +72,13 @@ def start(
 
             DownwindApp().launch()
         else:
-            logbook.flights()
+            from downwind.commands.logbook import flights
+
+            flights()
 
 
 def main() -> None:
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a Windows pipe can't carry every character

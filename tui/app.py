@@ -16,6 +16,7 @@ from textual.theme import Theme
 from recordings.errors import explained
 from tui.keys import STOP_SIGNALS
 from tui.themes import DARK, LIGHT
+from tui.widgets.key_bar import IF_ROOM
 from workflows.preferences import remember, remembered
 
 # A screen is imported when it is first opened, so that none pays for another's libraries.
@@ -31,8 +32,9 @@ class DownwindApp(App[Exception]):
     TITLE = "Downwind"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "Help", tooltip="Explain this screen and its keys"),
+        Binding("ctrl+p", "command_palette", "Commands", False, priority=True, id=IF_ROOM),
         Binding("t", "toggle_dark", "Light or dark", False, tooltip="Switch between the light and dark themes"),
-        Binding("q", "quit", "Quit", False, tooltip="Leave Downwind"),
+        Binding("q", "quit", "Quit", False, id=IF_ROOM, tooltip="Leave Downwind"),
         Binding("ctrl+q", "quit", "Quit", False, priority=True, tooltip="Leave Downwind"),
     ]
 
@@ -43,7 +45,13 @@ class DownwindApp(App[Exception]):
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         self._kept_theme = remembered().get("theme", "")
-        self.theme = self._kept_theme = self._kept_theme if self.get_theme(self._kept_theme) else DARK.name
+        self._kept_theme = self._kept_theme if self.get_theme(self._kept_theme) else DARK.name
+        # Assigning to `theme` would style the first screen twice.
+        self.set_reactive(App.theme, self._kept_theme)
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.update_classes(
+            {"-dark-mode": self.current_theme.dark, "-light-mode": not self.current_theme.dark}, update=False
+        )
 
     def launch(self) -> None:
         """Runs it in the terminal. A signal, such as the window's closing, ends a flight with everything saved."""

@@ -9,6 +9,7 @@ from assessors.results import Finding
 from recordings.corrections import Note, Relabel
 from recordings.marks import Label
 from recordings.units import clock_text
+from scenarios.legs import Leg
 from tui import wording
 from tui.landings import approach_lines
 from tui.wording import FIRST_FINDINGS, capital, span_text
@@ -54,7 +55,7 @@ def findings(debrief: Debrief) -> list[Row]:
 
 
 def _channel(assessment: Assessment, finding: Finding) -> str | None:
-    """A finding about the pilot has no trace of the aircraft, so it goes by its assessor's name."""
+    """What shows a finding: its trace, or else its assessor's own plot, or else the approach that it is in."""
     results = {
         "scan": assessment.scan,
         "workload": assessment.load,
@@ -64,7 +65,8 @@ def _channel(assessment: Assessment, finding: Finding) -> str | None:
     found = (
         name for name, result in results.items() if result and any(x.topic == finding.topic for x in result.findings)
     )
-    return finding.channel or next(found, None)
+    on_final = "centreline" if "centreline" in finding.topic else "approach"
+    return finding.channel or next(found, on_final if finding.phase in (Leg.FINAL, Leg.LANDING) else None)
 
 
 def checks(debrief: Debrief) -> list[Row]:

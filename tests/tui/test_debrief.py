@@ -105,9 +105,9 @@ def test_another_flight_or_the_reference_is_overlaid_and_reported(tmp_path, monk
 
     async def script(user):
         await user.press("o", sees=f"{AWKWARD} · Garmin log")
-        await user.press("down", "enter", sees=f"dotted trace: {AWKWARD}")
+        await user.press("down", "enter", sees=f"dashed: {AWKWARD}")
         await user.press("o", sees="None")
-        await user.press("down", "enter", sees="dotted trace: the virtual expert")
+        await user.press("down", "enter", sees="dashed: the virtual expert")
         await user.press("w", "enter", sees="Wrote")
 
     drive(script, debrief=debrief(flight))

@@ -48,7 +48,7 @@ def profile(debrief: Debrief, look: Look) -> Chart:
         marks.append(Line(-along_ft / FT_PER_NM, path_height_ft(runway, along_ft), "limit", "dotted"))
         marks.append(Line((0, -runway.length_ft / FT_PER_NM), (0, 0), "text", "bold"))
     marks += [
-        *(Line(each.to_go_nm, each.height_ft, "other", "dotted") for each in others),
+        *(Line(each.to_go_nm, each.height_ft, "other", "dashed") for each in others),
         Line(own.to_go_nm, own.height_ft),
     ]
     for gate in reversed(approach.gates):  # the lower gates matter more, if names would collide
@@ -79,7 +79,7 @@ def centreline(debrief: Debrief, look: Look) -> Chart:
     x, lined_up = _distance(own), own.time_s >= approach.start_s
     marks: list[Mark] = [Line((x.low, x.high), (0, 0), "limit", "dotted"), Line((0, x.high), (0, 0), "text", "bold")]
     marks += [
-        *(Line(each.to_go_nm, -each.right_ft, "other", "dotted") for each in others),
+        *(Line(each.to_go_nm, -each.right_ft, "other", "dashed") for each in others),
         Line(own.to_go_nm, -own.right_ft),
     ]
     y = Axis.around(own.right_ft[lined_up], -own.right_ft[lined_up], least=100)
@@ -99,11 +99,11 @@ def stick_spectrum(debrief: Debrief, look: Look) -> Chart:
     if landing is None:
         return Chart(title, empty="It is measured for an approach that the student flew to a landing.")
     frequency_hz = np.linspace(0, SPECTRUM_HZ[1], len(landing.spectrum))
-    lines = [Line(frequency_hz, stick.history.spectrum, "other", "dotted")] if stick.history else []
+    lines = [Line(frequency_hz, stick.history.spectrum, "other", "dashed")] if stick.history else []
     lines.append(Line(frequency_hz, landing.spectrum))
     y = Axis(0, 1.1 * max(max(line.y) for line in lines) or 1, "hidden")
     return Chart(
-        title, Axis(*SPECTRUM_HZ), y, lines, f"dotted: their last {stick.history.landings}" if stick.history else ""
+        title, Axis(*SPECTRUM_HZ), y, lines, f"dashed: their last {stick.history.landings}" if stick.history else ""
     )
 
 

@@ -15,6 +15,7 @@ from tui.headlines import RAISED
 from tui.wording import figure, model_note, why_empty
 from workflows.debrief import Debrief
 
+FIRST_MEASURES = ("heart_rate_bpm", "skin_level_us", "pupil_mm")
 LONGEST_RAW_S = 180
 RAW_TITLES = {
     "ecg": "ECG",
@@ -65,12 +66,12 @@ def _windows(title: str, look: Look, windows: Sequence[Valued], y: Axis, limit: 
 
 
 def measure(debrief: Debrief, look: Look, place: int = 0) -> Chart:
-    """The chosen measure comes first, then the heart rate, then the rest."""
+    """The chosen measure comes first, then one from each sensor, then the rest."""
     body = debrief.assessment.body
     if body is None or place >= len(body.measures):
         reason = "Another sensor would add a measure here." if body else why_empty(debrief.assessment, "body")
         return Chart("Body", empty=reason)
-    chosen = sorted(body.measures, key=lambda x: (x.name != look.channel, x.name != "heart_rate_bpm"))[place]
+    chosen = sorted(body.measures, key=lambda x: (x.name != look.channel, x.name not in FIRST_MEASURES))[place]
     time_s, values = np.array(body.ends_s) - body.window_s / 2, np.array(chosen.values, float)
     rows = slice(max(int(time_s.searchsorted(look.span_s[0])) - 1, 0), int(time_s.searchsorted(look.span_s[1])) + 1)
     rest = math.nan if chosen.rest is None else chosen.rest

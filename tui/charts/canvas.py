@@ -140,6 +140,9 @@ class Canvas:
         x, y = _dots_along(2 * self._x(line.x), 4 * self._y(line.y), 2 * self.width, 4 * self.height)
         if line.style == "dotted":
             x, y = x[::3], y[::3]
+        elif line.style == "dashed":
+            inked = np.arange(len(x)) % 7 < 4
+            x, y = x[inked], y[inked]
         elif line.style == "bold":
             x, y = np.concatenate([x, x, x ^ 1]), np.concatenate([y, y ^ 1, y])
         dots = np.zeros(self.glyphs.shape, np.uint32)
@@ -169,7 +172,7 @@ class Canvas:
         self.tints[top : bottom + 1, start : stop + 1] = _tint(box.ink, box.strength)
         if box.text:
             room = max(stop - start, 1)
-            self._write(start, (top + bottom) // 2, f"▏{box.text}"[: room if room > 2 else 1], "text")
+            self._write(start, (top + bottom) // 2, f"▏{box.text}"[: room if room > 4 else 1], "text")
 
     def _heat(self, heat: Heat) -> None:
         top, bottom = self._row(heat.top), self._row(heat.bottom)

@@ -24,7 +24,7 @@ SHORT_NAMES = {
     "needles": "ILS",
 }
 FIRST_LANES = ("outside", "airspeed", "altimeter", "attitude")
-LONGEST_NAME = 9
+LONGEST_NAME = 12
 
 
 def heat_map(debrief: Debrief, look: Look) -> Chart:
@@ -85,14 +85,16 @@ def looks(debrief: Debrief, look: Look) -> Chart:
     title, scan = "What was looked at", debrief.assessment.scan
     if scan is None:
         return Chart(title, empty=why_empty(debrief.assessment, "scan"))
-    areas = [use.area for use in scan.phases[0].areas if use.dwells or use.area in FIRST_LANES] if scan.phases else []
+    uses = sorted(scan.phases[0].areas if scan.phases else (), key=lambda use: -use.share)
+    areas = [use.area for use in uses if use.dwells or use.area in FIRST_LANES]
     named = by_name(within(scan.dwells, look.span_s), (*(name for name in FIRST_LANES if name in areas), *areas))
-    shown = {
-        (SHORT_NAMES.get(name, name[:LONGEST_NAME]) if len(name) > LONGEST_NAME else name): x
-        for name, x in named.items()
-    }
+    shown = {_lane_name(name): spans_s for name, spans_s in named.items()}
     if lost := [(x.start_s, x.end_s) for x in within(scan.not_measured, look.span_s) if x.end_s > look.span_s[0]]:
         shown = dict([*shown.items()][: len(FIRST_LANES)]) | {"unknown": lost} | shown
     if not shown:
         return Chart(title, empty="No look could be placed on an instrument or the windscreen.")
     return lanes(title, look, shown, inks={"unknown": "faint"})
+
+
+def _lane_name(area: str) -> str:
+    return area if len(area) <= LONGEST_NAME else SHORT_NAMES.get(area, f"{area[: LONGEST_NAME - 4]}…{area[-3:]}")

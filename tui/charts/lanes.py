@@ -58,7 +58,9 @@ def lanes(
     rows = max(look.size[1] - 1, 1)
     names = list(named)[:rows]
     # A whole number of rows to each lane, or some would look nearer to each other than the rest.
-    y = Axis((rows / (rows // len(names)) if look.in_cells else len(names)) - 0.5, -0.5, names=dict(enumerate(names)))
+    y = Axis(
+        (rows / min(rows // len(names), 2) if look.in_cells else len(names)) - 0.5, -0.5, names=dict(enumerate(names))
+    )
     edges_s = np.linspace(*look.span_s, max(look.size[0] - 13, 8))
     marks = look.highlight(y)
     for lane, name in enumerate(names):

@@ -25,7 +25,7 @@ class Line:
     x: Values
     y: Values
     ink: Ink = "data"
-    style: Literal["solid", "dotted", "bold"] = "solid"
+    style: Literal["solid", "dotted", "dashed", "bold"] = "solid"
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,7 +85,7 @@ def path_3d(debrief: Debrief, look: Look) -> Chart:
 
 
 def _key(look: Look) -> str:
-    return f"dotted: {look.overlay.title}" if look.overlay else ""
+    return f"dashed: {look.overlay.title}" if look.overlay else ""
 
 
 def _flat_earth(shown: Replay) -> Projection | None:
@@ -117,7 +117,7 @@ def _scene(
 
     lines = [Line(*(own := path(shown)))]
     if look.overlay:
-        lines.insert(0, Line(*path(look.overlay.replay.part(look.span_s, MOST_POINTS)), "other", "dotted"))
+        lines.insert(0, Line(*path(look.overlay.replay.part(look.span_s, MOST_POINTS)), "other", "dashed"))
     across, up = (np.concatenate(each) for each in ([x.x for x in lines], [*(x.y for x in lines), *also_up]))
     marks: list[Mark] = []
     for runway in runways:

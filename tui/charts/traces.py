@@ -62,8 +62,8 @@ def trace(debrief: Debrief, look: Look, channels: tuple[str, ...]) -> Chart:
     keys = ["··· limits"] * bool(bands)
     if look.overlay and (theirs := look.overlay.replay.first_of(channel, *channels[:2] * (channel in ALTITUDES))):
         other = look.overlay.replay.part(look.span_s)
-        lines.insert(0, Line(*extremes(other.time_s, other[theirs], columns), "other", "dotted"))
-        keys.append(f"dotted trace: {look.overlay.title}")
+        lines.insert(0, Line(*extremes(other.time_s, other[theirs], columns), "other", "dashed"))
+        keys.append(f"dashed: {look.overlay.title}")
     levels: list[Values] = [line.y for line in lines]
     if channel in SPEEDS and bands:
         floor = TAXI_SHARE * min(min(band.low) for band in bands)

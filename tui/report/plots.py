@@ -19,7 +19,7 @@ svg.plot { font: 11px system-ui, sans-serif; width: 100%; height: auto; display:
 .plot text, .plot rect, .plot polygon { fill: currentColor; }
 .plot .halo { paint-order: stroke; stroke: #fff; stroke-width: 2.5px; stroke-linejoin: round; }
 .plot path { fill: none; stroke: currentColor; stroke-width: 1.4; stroke-linejoin: round; stroke-linecap: round; }
-.plot .dotted { stroke-dasharray: 2 4; } .plot .bold { stroke-width: 3; }
+.plot .dotted { stroke-dasharray: 1 4; } .plot .dashed { stroke-dasharray: 6 4; } .plot .bold { stroke-width: 3; }
 .plot .grid { stroke: #e1e6eb; stroke-width: 1; }
 """
 

@@ -1,11 +1,9 @@
 """What every screen has."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
-from textual.binding import ActiveBinding, Binding
+from textual.binding import Binding
 from textual.screen import Screen
-from textual.widgets import Footer
 
 if TYPE_CHECKING:
     from textual import getters
@@ -15,7 +13,6 @@ if TYPE_CHECKING:
 Outcome = TypeVar("Outcome")
 
 WIDE_COLUMNS, TALL_ROWS = 120, 34
-IF_ROOM = "if-room"  # the id of a binding that only a wide footer shows
 BACK = Binding("escape", "app.back", "Back", tooltip="Go back")
 
 
@@ -39,27 +36,15 @@ class BaseScreen(Screen[Outcome]):
     if TYPE_CHECKING:
         app = getters.app(DownwindApp)
 
-    @property
-    def active_bindings(self) -> dict[str, ActiveBinding]:
-        """A wide footer has room for every command. A narrow one keeps to those that ask to be shown."""
-        wide = self.app.size.width >= WIDE_COLUMNS
-        return {
-            key: each._replace(binding=replace(each.binding, show=wide)) if each.binding.id == IF_ROOM else each
-            for key, each in super().active_bindings.items()
-        }
+    def __init__(self, name: str | None = None) -> None:
+        # Textual sets these only after a first layout, which would then be drawn twice.
+        width, height = self.app.size
+        super().__init__(
+            name,
+            classes=f"{'-wide' if width >= WIDE_COLUMNS else '-narrow'} {'-tall' if height >= TALL_ROWS else '-short'}",
+        )
 
     @property
     def closing(self) -> bool:
         """Its widgets go before its timers and workers do, so those must look before they write."""
         return not self.display
-
-    def footer(self) -> Footer:
-        wide = self.app.size.width >= WIDE_COLUMNS
-        return Footer(show_command_palette=wide, compact=not wide)
-
-    def on_resize(self) -> None:
-        wide = self.size.width >= WIDE_COLUMNS
-        for footer in self.query(Footer):
-            if footer.compact == wide:
-                footer.compact, footer.show_command_palette = not wide, wide
-                self.refresh_bindings()

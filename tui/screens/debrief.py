@@ -10,8 +10,8 @@ from textual.binding import Binding, BindingType
 from assessors.results import Finding
 from tui import wording
 from tui.pages import DEBRIEF_PAGES
-from tui.screens.base import IF_ROOM
 from tui.screens.linked import LinkedScreen, page_keys
+from tui.widgets.key_bar import IF_ROOM
 from workflows.debrief import Debrief
 
 if TYPE_CHECKING:

@@ -29,6 +29,7 @@ from tui.charts.paths import track_chart
 from tui.screens.base import BaseScreen
 from tui.widgets.chart_view import ChartView
 from tui.widgets.dialogs import Confirm, Pick
+from tui.widgets.key_bar import KeyBar
 from tui.widgets.words import simulated_badge
 from tui.wording import LEVEL_NAMES, alert_text
 from workflows.desk import Desk, Progress
@@ -150,7 +151,7 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
                 with VerticalScroll(classes="titled", can_focus=False) as pane:
                     pane.border_title = title
                     yield Static(id=name)
-        yield self.footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._follow()

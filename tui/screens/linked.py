@@ -25,8 +25,9 @@ from tui.charts.model import Chart
 from tui.pages import Page, Panel
 from tui.playhead import Playhead, flying_span
 from tui.rows import Row
-from tui.screens.base import BACK, IF_ROOM, TALL_ROWS, WIDE_COLUMNS, BaseScreen
+from tui.screens.base import BACK, TALL_ROWS, WIDE_COLUMNS, BaseScreen
 from tui.widgets.chart_view import ChartView
+from tui.widgets.key_bar import IF_ROOM, KeyBar
 from tui.widgets.words import Words, simulated_badge
 from workflows import editing
 from workflows.debrief import Debrief
@@ -72,7 +73,7 @@ class LinkedScreen(BaseScreen[Debrief]):
         Binding("right_square_bracket", "orbit(15, 0)", "Turn right", False, tooltip="Turn the 3-D path"),
         Binding("left_curly_bracket", "orbit(0, -10)", "Tilt down", False, tooltip="Tilt it"),
         Binding("right_curly_bracket", "orbit(0, 10)", "Tilt up", False, tooltip="Tilt it"),
-        Binding("n", "note", "Note", tooltip="Write a note at the cursor, or reword the chosen one"),
+        Binding("n", "note", "Note", id=IF_ROOM, tooltip="Write a note at the cursor, or reword the chosen one"),
         Binding("l", "label", "Label", False, tooltip="Label a stretch, or correct the chosen label"),
         Binding(
             "e",
@@ -129,7 +130,7 @@ class LinkedScreen(BaseScreen[Debrief]):
             yield self._words
             yield Container(*self._new_views(), id="plots")
         yield self._timeline
-        yield self.footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._player = self.set_interval(FRAME_S, self._play_on, pause=True)
@@ -189,14 +190,16 @@ class LinkedScreen(BaseScreen[Debrief]):
                 self.call_after_refresh(self._words.scroll_to_highlight, top=shown)
 
     def _new_views(self) -> list[ChartView]:
-        self._views = [ChartView(partial(self._draw, panel), self.page.margin) for panel in self.page.panels]
-        for view, panel in zip(self._views, self.page.panels, strict=True):
+        self._views = [
+            ChartView(partial(self._draw, panel), self.page.margin) for panel in self.page.panels_for(self.debrief)
+        ]
+        for view, panel in zip(self._views, self.page.panels_for(self.debrief), strict=True):
             view.set_class(panel.half, "-half")
             view.move_cursor(self.playhead.time_s)
         return self._views
 
     def _arrange(self) -> None:
-        plots, panels = self.query_one("#plots"), self.page.panels
+        plots, panels = self.query_one("#plots"), self.page.panels_for(self.debrief)
         firsts = [x for n, x in enumerate(panels) if not (x.half and sum(each.half for each in panels[:n]) % 2)]
         plots.styles.grid_rows = " ".join(f"{panel.height}fr" for panel in firsts)
         plots.set_class(self._enlarged or not self._roomy, "-single")
@@ -267,7 +270,7 @@ class LinkedScreen(BaseScreen[Debrief]):
             return
         if row.span_s:
             self.playhead.show(row.span_s, zoom=self.playhead.zoomed or self.follows_closely)
-        shows = (n for n, panel in enumerate(self.page.panels) if row.channel in panel.shows)
+        shows = (n for n, panel in enumerate(self.page.panels_for(self.debrief)) if row.channel in panel.shows)
         self._chosen_plot = next(shows, self._chosen_plot if self._enlarged else 0)
         self._arrange()
         self.redraw(marked_s=row.span_s, channel=row.channel)

@@ -18,9 +18,10 @@ from textual.widgets import DataTable, Input, OptionList, Static
 from recordings.errors import DownwindError
 from recordings.units import clock_text
 from tui import wording
-from tui.screens.base import IF_ROOM, WIDE_COLUMNS, BaseScreen
+from tui.screens.base import WIDE_COLUMNS, BaseScreen
 from tui.widgets.dialogs import Busy, Confirm, Form, Job, Notice
 from tui.widgets.fields import Field
+from tui.widgets.key_bar import IF_ROOM, KeyBar
 from workflows.logbook import FIRST_BATCH, Batch, Entry, browse, open_flight
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class LogbookScreen(BaseScreen[None]):
         Binding("d", "demo", "Demo", tooltip="Watch a virtual pilot fly a circuit, and see its debrief"),
         Binding("i", "import", "Import", tooltip="Add logs or sensor files to the logbook"),
         Binding("slash", "search", "Search", tooltip="Search by pilot, lesson, aircraft, date or id"),
-        Binding("s", "sort", "Sort", tooltip="Sort by the next column"),
+        Binding("s", "sort", "Sort", id=IF_ROOM, tooltip="Sort by the next column"),
         Binding("S", "reverse", "Reverse the order", False, tooltip="Reverse the order"),
         Binding("e", "edit", "Edit", tooltip="Reassign the flight to another pilot, or trim it"),
         Binding(
@@ -107,7 +108,7 @@ class LogbookScreen(BaseScreen[None]):
             yield self._table
         yield Static(WELCOME, id="welcome")
         yield Static(id="detail", markup=False)
-        yield self.footer()
+        yield KeyBar()
 
     def on_screen_resume(self) -> None:
         self._reload()

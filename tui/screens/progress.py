@@ -18,6 +18,7 @@ from tui.charts.trend import grades
 from tui.screens.base import BACK, WIDE_COLUMNS, BaseScreen
 from tui.widgets.chart_view import ChartView
 from tui.widgets.dialogs import Busy
+from tui.widgets.key_bar import KeyBar
 from tui.wording import counted
 from workflows.logbook import open_flight
 from workflows.progress import Class, Standing, class_progress
@@ -57,7 +58,7 @@ class ProgressScreen(BaseScreen[None]):
         #class { height: auto; max-height: 35%; margin-bottom: 1; }
         #pilot { layout: grid; grid-size: 2; grid-columns: 2fr 3fr; grid-gutter: 0 1; height: 1fr; }
         #skills { height: 1fr; row-span: 2; }
-        #nothing { padding: 1; }
+        #nothing { padding: 1; height: 1fr; }
         #advice-pane { padding: 0 1; }
         &.-narrow #pilot { layout: vertical; }
         &.-narrow #pilot > * { display: none; }
@@ -88,7 +89,7 @@ class ProgressScreen(BaseScreen[None]):
                     yield Static(id="advice")
         else:
             yield Static(standings.NOTHING, id="nothing")
-        yield self.footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         if everyone := self._found.standings:

@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 from recordings.marks import RULING
 from tui import pilot_rows
 from tui.pages import REVIEW_PAGES
-from tui.screens.base import IF_ROOM
 from tui.screens.linked import LinkedScreen, page_keys
+from tui.widgets.key_bar import IF_ROOM
 from tui.wording import span_text
 from workflows import editing
 

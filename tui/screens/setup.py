@@ -24,6 +24,7 @@ from simlink.xplane.diagnosis import Check
 from tui.screens.base import BACK, BaseScreen
 from tui.screens.flying import Outing, lesson_outing
 from tui.widgets.fields import Choice, Field, FieldLine, after_typing, values_in
+from tui.widgets.key_bar import KeyBar
 from tui.wording import LEVEL_NAMES
 from workflows.again import LEAD_IN_S, as_before, prepare_again
 from workflows.catalogue import LESSONS
@@ -148,7 +149,7 @@ class SetupScreen(BaseScreen[None]):
                 with VerticalScroll(classes="titled") as pane:
                     pane.border_title = title
                     yield Static(id=name)
-        yield self.footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._changed)

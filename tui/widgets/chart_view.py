@@ -61,11 +61,8 @@ class ChartView(Widget):
         self._shown: Canvas | None = None
         self._time_s = 0.0
         self._styles: dict[int, Style] = {}
-        self._dragged = False
-
-    @property
-    def chart(self) -> Chart | None:
-        return self._still.chart if self._still else None
+        self._dragged, self._titled = False, ""
+        self.chart: Chart | None = None  # as last drawn
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._restyle())
@@ -74,24 +71,21 @@ class ChartView(Widget):
         self._styles.clear()
         self.refresh()
 
-    def on_resize(self) -> None:
-        self.redraw()
-
-    def on_show(self) -> None:
-        if self._still is None:
-            self.redraw()
-
     def redraw(self) -> None:
-        """After a change to anything but the cursor. A chart that is out of sight waits until it is shown."""
-        columns, rows = self.size
-        if not (columns and rows):
-            self._still = self._shown = None
-            return
-        chart = self._draw((columns, rows))
-        self._still = Canvas(chart, columns, rows, self._margin if chart.timed else 0)
-        self._shown = self._still.at(self._time_s)
-        self.border_title = Content.assemble((chart.title, "bold"), (f"  {chart.key}" * bool(chart.key), "dim"))
+        """After a change to anything but the cursor. The work waits until the chart is next painted, if it ever is."""
+        self._still = self._shown = None
         self.refresh()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        columns, rows = self.size
+        if columns and rows and (self._still is None or self._still.glyphs.shape != (rows, columns)):
+            self.chart = chart = self._draw((columns, rows))
+            self._still = Canvas(chart, columns, rows, self._margin if chart.timed else 0)
+            self._shown = self._still.at(self._time_s)
+            title = Content.assemble((chart.title, "bold"), (f"  {chart.key}" * bool(chart.key), "dim"))
+            if title.plain != self._titled:
+                self.border_title, self._titled = title, title.plain
+        return super().render_lines(crop)
 
     def move_cursor(self, time_s: float) -> None:
         self._time_s, before = time_s, self._shown

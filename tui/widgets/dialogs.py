@@ -11,11 +11,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Input, OptionList, ProgressBar, Static
+from textual.widgets import Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
 
 from recordings.errors import DownwindError, explained
 from tui.widgets.fields import Field, FieldLine, after_typing, values_in
+from tui.widgets.key_bar import KeyBar
 
 Answer = TypeVar("Answer")
 
@@ -34,7 +35,7 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
             width: 76; max-width: 100%; height: auto; max-height: 100%; padding: 1 2 0 2;
             background: $surface; border: round $primary; border-title-style: bold; border-title-color: $foreground;
         }
-        #box > Footer { dock: none; margin-top: 1; background: $surface; }
+        #box > KeyBar { padding: 0; margin-top: 1; background: $surface; }
         VerticalScroll { height: auto; max-height: 65vh; scrollbar-size-vertical: 1; }
         OptionList { height: auto; max-height: 50vh; }
         #text { margin-bottom: 1; }
@@ -50,7 +51,7 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
         with Vertical(id="box") as box:
             box.border_title = Content(self._title)
             yield from self.contents()
-            yield Footer(show_command_palette=False)
+            yield KeyBar()
 
     def contents(self) -> ComposeResult:
         with VerticalScroll():

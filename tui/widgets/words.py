@@ -20,7 +20,7 @@ class Words(OptionList):
     DEFAULT_CSS = """
     Words, Words:focus {
         height: 1fr; border: none; padding: 0; background: $background; background-tint: $background 0%;
-        scrollbar-size-vertical: 1;
+        scrollbar-size-vertical: 1; scrollbar-gutter: stable;
         & > .option-list--option { padding: 0 1; }
         & > .option-list--option-disabled { color: $text-primary; }
         & > .option-list--option-highlighted { background: $primary 22%; color: $foreground; text-style: none; }
