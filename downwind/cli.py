@@ -64,13 +64,13 @@ def start(
 
         print(f"downwind {installed('downwind')}")
         raise typer.Exit
-    for message in recover_interrupted():
+    for message in (recovered := recover_interrupted()):
         note(message)
     if context.invoked_subcommand is None:
         if has_terminal():
             from tui.app import DownwindApp
 
-            DownwindApp().launch()
+            DownwindApp(notices=recovered).launch()
         else:
             from downwind.commands.logbook import flights
 

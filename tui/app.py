@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from tui.screens.flying import FlyingScreen, Outing
     from workflows.debrief import Debrief
 
+NOTICE_S = 20
+
 
 class DownwindApp(App[Exception]):
     """It returns the error that kept the flight it was opened for from being flown."""
@@ -38,8 +40,11 @@ class DownwindApp(App[Exception]):
         Binding("ctrl+q", "quit", "Quit", False, priority=True, tooltip="Leave Downwind"),
     ]
 
-    def __init__(self, debrief: "Debrief | None" = None, outing: "Outing | None" = None) -> None:
+    def __init__(
+        self, debrief: "Debrief | None" = None, outing: "Outing | None" = None, notices: Iterable[str] = ()
+    ) -> None:
         super().__init__()
+        self._notices = notices
         self._debrief, self._outing = debrief, outing
         self._flying: FlyingScreen | None = None
         for theme in (DARK, LIGHT):
@@ -72,6 +77,8 @@ class DownwindApp(App[Exception]):
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._keep_theme)
+        for notice in self._notices:
+            self.notify(notice, timeout=NOTICE_S, markup=False)
         if self._debrief:
             from tui.screens.debrief import DebriefScreen
 
@@ -123,7 +130,7 @@ class DownwindApp(App[Exception]):
             self.push_screen(LogbookScreen())
 
     def report(self, title: str, error: Exception) -> None:
-        self.notify(explained(error), title=title, severity="error", timeout=20, markup=False)
+        self.notify(explained(error), title=title, severity="error", timeout=NOTICE_S, markup=False)
 
     @work
     async def open_debrief(self, get_flight: Callable[[], "Flight"], *, review: bool = False) -> None:
@@ -165,6 +172,8 @@ class DownwindApp(App[Exception]):
         else:
             while len(self.screen_stack) > 2 or (len(self.screen_stack) == 2 and self.screen.name != "logbook"):
                 await self.pop_screen()
+            for message in flying.desk.last_words:
+                self.notify(message, timeout=NOTICE_S, markup=False)
             form = ratings_form(flown)
             rated = await self.push_screen_wait(form) if form else None
             self.open_debrief(lambda: rated or flown)

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from textual import events
 
@@ -53,6 +55,18 @@ def test_one_cursor_links_the_findings_the_plots_and_the_instruments(demo_flight
         await user.press("plus", "plus", sees=("Raw ECG  II mV", "Skin conductance, raw  eda"))
 
     drive(script, debrief=ready)
+
+
+def test_a_ruling_on_a_real_conflict_is_shown_once_it_is_assessed_again(demo_flight, home):
+    shutil.copytree(demo_flight.folder, home / "flights" / demo_flight.id)
+    ready = debrief(downwind.open("last"), history=False)
+
+    async def script(user):
+        await user.press("r", sees="no ruling yet")
+        await user.press("s", sees="ruled safe")
+        await user.until(lambda: user.app.screen.debrief.assessment.safety.reviews[0].ruling == "safe")
+
+    drive(script, SMALL, debrief=ready)
 
 
 def test_notes_labels_targets_and_the_grade_are_kept_and_reassessed(tmp_path):

@@ -1,12 +1,13 @@
 import pytest
 
 import downwind
+from recordings.errors import DownwindError
 from recordings.logbook import list_flights
 from tests.lessons import events, labels
 from tests.tui.driving import AWKWARD, SMALL, drive
 from tests.xplane_standin import StandIn
 from tui.screens import ratings
-from tui.screens.flying import lesson_outing
+from tui.screens.flying import Outing, lesson_outing
 from workflows.preferences import remember
 from workflows.request import LessonRequest, prepare
 
@@ -81,6 +82,20 @@ def test_a_mistake_in_the_settings_is_named_before_anything_is_flown():
 
     drive(script, SMALL)
     assert not list_flights().flights
+
+
+def test_a_flight_that_cannot_begin_says_why():
+    def run(desk):
+        raise DownwindError("X-Plane does not answer.")
+
+    async def from_the_logbook(user):
+        user.app.fly(Outing(run))
+        await user.sees("Not flown", "X-Plane does not answer.")
+        await user.press("enter", sees="No flights yet")
+
+    drive(from_the_logbook, SMALL)
+    app = drive(lambda user: user.until(lambda: user.app._exit), SMALL, outing=Outing(run))
+    assert str(app.return_value) == "X-Plane does not answer."
 
 
 def test_a_flight_is_saved_even_if_the_app_is_closed_under_it():

@@ -77,11 +77,13 @@ class ScreenDesk(Desk):
         self.briefing: Briefing | None = None
         self.prompted: str | None = None
         self.told: deque[str] = deque(maxlen=50)
+        self.last_words: list[str] = []  # told after the flying, when the screen is about to go
         self.keys: deque[str] = deque()
         self.track: deque[tuple[float, float, float]] = deque(maxlen=TRACK_POINTS)
 
     def tell(self, message: str) -> None:
         self.told.append(message)
+        self.last_words += [message] * (self.latest is not None)
 
     def brief(self, briefing: Briefing) -> None:
         self.briefing = briefing
@@ -90,7 +92,7 @@ class ScreenDesk(Desk):
         self.prompted = text
 
     def progress(self, progress: Progress) -> None:
-        self.latest = progress
+        self.latest, self.last_words = progress, []
         if self.track and progress.elapsed_s < self.track[-1][0]:
             self.track.clear()  # another recording has begun
         if not self.track or progress.elapsed_s >= self.track[-1][0] + TRACK_STEP_S:
@@ -245,7 +247,7 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
     def _send(self, key: str, said: str) -> None:
         if self.desk.latest:
             self.desk.keys.append(key)
-            self.desk.tell(f"{clock_text(self.desk.latest.elapsed_s)} {said}")
+            self.desk.told.append(f"{clock_text(self.desk.latest.elapsed_s)} {said}")
 
     def action_pause(self) -> None:
         self.desk.keys.append(prompts.PAUSE)
