@@ -47,5 +47,6 @@ def _source() -> str:
     if not url.scheme or (url.scheme == "file" and not Path(url2pathname(url.path)).exists()):
         return f"=={installed.version}"
     if control := origin.get("vcs_info"):
-        return f" @ {control['vcs']}+{origin['url']}@{control['commit_id']}"
+        place = origin["url"].replace("file:///", "file://localhost/")  # Python 3.11's own pip insists on a host
+        return f" @ {control['vcs']}+{place}@{control['commit_id']}"
     return f" @ {origin['url']}"
