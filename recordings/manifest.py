@@ -133,7 +133,7 @@ def _check(manifest: Manifest) -> None:
     if not all(isinstance(remark, str) for remark in manifest.summary()["remarks"]):
         raise ValueError("a remark is not text")
     _check_start(origin)
-    if not FLIGHT_ID.fullmatch(manifest.id):
+    if not STREAM_NAME.fullmatch(manifest.id):  # it names the folder
         raise ValueError(f"{manifest.id!r:.40} is no flight's id")
 
 
