@@ -49,6 +49,8 @@ class DownwindApp(App[Exception]):
         self._flying: FlyingScreen | None = None
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
+        for name in [name for name in self.available_themes if "ansi" in name]:
+            self.unregister_theme(name)  # their colours can't be blended, and the plots' tints need that
         self._kept_theme = remembered().get("theme", "")
         self._kept_theme = self._kept_theme if self.get_theme(self._kept_theme) else DARK.name
         # Assigning to `theme` would style the first screen twice.

@@ -12,6 +12,7 @@ CLASS_COLUMNS = ("Pilot", "Flights", f"Last {RECENT}", "Trend", "Weakest skill",
 SKILL_COLUMNS = ("Skill", "Latest", f"Last {RECENT}", "Trend")
 LOWEST_SCORE = 40  # of a sparkline; everyone's has the same scale
 SPARK_FLIGHTS = 10
+MOST_FAULTS = 4
 NOTHING = "No flight has a grade yet. Fly a lesson, or import a log with a take-off or a landing."
 
 
@@ -44,7 +45,8 @@ def skill_rows(standing: Standing) -> list[tuple[str, ...]]:
 def advice(standing: Standing) -> dict[str, list[str]]:
     suggestion = standing.suggestion
     recurring = [
-        f"{capital(x.topic)}, in {x.times} of the last {x.out_of} flights. {x.advice}" for x in standing.recurring
+        f"{capital(x.topic)}, in {x.times} of the last {x.out_of} flights. {x.advice}"
+        for x in standing.recurring[:MOST_FAULTS]
     ]
     levels = [
         f"{scenario} {level}: {', '.join(f'{grade:.0f}' for grade in grades[-SPARK_FLIGHTS:])}"

@@ -1,4 +1,4 @@
-"""The two themes. A plot's inks come from the same colours, so any of Textual's other themes works too."""
+"""The two themes. A plot's inks come from the same colours, so Textual's other themes work too."""
 
 from textual.theme import Theme
 

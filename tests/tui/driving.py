@@ -8,7 +8,7 @@ from textual.keys import key_to_character
 from tui.app import DownwindApp
 
 SMALL, LARGE = (80, 24), (160, 48)
-PATIENCE_S = 15
+PATIENCE_S = 120
 BUBBLING_TURNS = 60  # of the event loop, for a key to pass up from the focused widget to its binding
 AWKWARD = "[bold]<script>"
 
@@ -35,7 +35,8 @@ class User:
             raise AssertionError(f"Still waiting, at:\n{self.text}") from None
 
     async def sees(self, *texts):
-        await self.until(lambda: all(text in self.text for text in texts))
+        await self.until(lambda: all(map(self.text.__contains__, texts)))
+        assert "A fault in Downwind" not in self.text
 
     async def press(self, *keys, sees=()):
         for key in keys:

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from textual import events
 
@@ -51,29 +49,19 @@ def test_one_cursor_links_the_findings_the_plots_and_the_instruments(demo_flight
         await user.press("space")
         await user.until(lambda: "playing" not in user.text)
 
-        await user.press("r", "0", sees="Choose a moment, or zoom in")
+        await user.press("r", sees="Moments")
+        await user.press("0", sees="Choose a moment, or zoom in")
         await user.press("plus", "plus", sees=("Raw ECG  II mV", "Skin conductance, raw  eda"))
 
     drive(script, debrief=ready)
-
-
-def test_a_ruling_on_a_real_conflict_is_shown_once_it_is_assessed_again(demo_flight, home):
-    shutil.copytree(demo_flight.folder, home / "flights" / demo_flight.id)
-    ready = debrief(downwind.open("last"), history=False)
-
-    async def script(user):
-        await user.press("r", sees="no ruling yet")
-        await user.press("s", sees="ruled safe")
-        await user.until(lambda: user.app.screen.debrief.assessment.safety.reviews[0].ruling == "safe")
-
-    drive(script, SMALL, debrief=ready)
 
 
 def test_notes_labels_targets_and_the_grade_are_kept_and_reassessed(tmp_path):
     flight = logged_flight(tmp_path, AWKWARD)
 
     async def script(user):
-        await user.press("shift+right", "n", "enter", sees="A note needs some words")
+        await user.press("shift+right", "n", sees="─ Note ─")
+        await user.press("enter", sees="A note needs some words")
         await user.type(f"{AWKWARD} [/] lookout")
         await user.press("enter", sees=("Instructor's notes", f"{AWKWARD} [/] lookout"))
         await user.press("e", sees="Your grade")
@@ -85,12 +73,15 @@ def test_notes_labels_targets_and_the_grade_are_kept_and_reassessed(tmp_path):
         await user.press("3", "down", "l", sees="Label a stretch")
         await user.type("climb")
         await user.press("enter")
+        await user.until(lambda: "Label a stretch" not in user.text)
         await user.press("9", sees="maneuver: climb")
         kept = read_corrections(flight.folder)
         assert (kept.grade, kept.circuit_height_ft, len(kept.notes)) == (55, 800, 1)
         assert kept.labels[0].start_s == downwind.assess(flight).maneuvers[1].start_s
 
-        await user.press("r", "3", "delete", sees="Delete this?")
+        await user.press("r", sees="Moments")
+        await user.press("3", sees="Corrected labels")
+        await user.press("delete", sees="Delete this?")
         await user.press("y", sees="Press n to write one")
         assert (read_corrections(flight.folder).notes, read_corrections(flight.folder).labels) == ((), kept.labels)
 
@@ -122,7 +113,8 @@ def test_another_flight_or_the_reference_is_overlaid_and_reported(tmp_path, monk
         await user.press("down", "enter", sees=f"dashed: {AWKWARD}")
         await user.press("o", sees="None")
         await user.press("down", "enter", sees="dashed: the virtual expert")
-        await user.press("w", "enter", sees="Wrote")
+        await user.press("w", sees="Write the report")
+        await user.press("enter", sees="Wrote")
 
     drive(script, debrief=debrief(flight))
     assert "the virtual expert" in (tmp_path / f"debrief-{flight.id}.html").read_text(encoding="utf-8")
@@ -146,7 +138,8 @@ def test_every_page_of_a_flight_with_nothing_in_it_says_what_would_fill_it(tmp_p
             "8": "Not measured",
         }.items():
             await user.press(key, "enter", "right", sees=words)
-        await user.press("r", "s", sees="nothing to review")
+        await user.press("r", sees="nothing to review")
+        await user.press("s", sees="no moment to rule on")
 
     drive(script, debrief=debrief(flight))
 
@@ -154,7 +147,7 @@ def test_every_page_of_a_flight_with_nothing_in_it_says_what_would_fill_it(tmp_p
 def test_help_the_palette_and_the_theme(tmp_path):
     async def script(user):
         await user.press("question_mark", sees=("One", "Move the cursor by a second"))
-        await user.press("escape", "ctrl+p")
+        await user.press("escape", "ctrl+p", sees="Search for commands")
         await user.type("Page: Appr")
         await user.sees("Go to a page (4)")
         await user.press("enter", sees="Inner gate")

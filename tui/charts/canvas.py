@@ -104,13 +104,12 @@ class Canvas:
         free = np.isin(self.glyphs[cells], SHADES)
         self.glyphs[cells][free], self.inks[cells][free] = ord("│"), INKS.index("text")
         self.tints[cells][~free] = _tint("text", 0.35)
-        fits = column + len(reading) + 2 <= self.left + self.width
-        self._write(
-            column + 1 if fits else column - len(reading) - 1,
-            0,
-            reading and f" {reading}" * fits + f"{reading} " * (not fits),
-            "text",
-        )
+        if reading:
+            fits = column + len(reading) + 2 <= self.left + self.width
+            start, text = (column + 1, f" {reading}") if fits else (column - len(reading) - 1, f"{reading} ")
+            # At the top, unless the trace is there.
+            hides = self.chart.y.kind != "hidden" and (self.glyphs[0, start : start + len(text)] != ord(" ")).any()
+            self._write(start, self.height - 1 if hides else 0, text, "text")
 
     def _draw(self, mark: Mark) -> None:
         match mark:
@@ -209,6 +208,8 @@ def _dots_along(x: Floats, y: Floats, width: int, height: int) -> tuple[np.ndarr
     counts = np.ceil(np.abs(step).max(axis=1, initial=0)).astype(int) + 1
     segment = np.repeat(np.arange(len(counts)), counts)
     along = (np.arange(len(segment)) - (counts.cumsum() - counts)[segment]) / np.maximum(counts[segment] - 1, 1)
-    dots = np.minimum((start[segment] + step[segment] * along[:, None]).astype(int), (width - 1, height - 1)).clip(0)
+    dots = np.minimum(
+        (start[segment] + step[segment] * along[:, None] + 1e-6).astype(int), (width - 1, height - 1)
+    ).clip(0)
     dots = dots[np.diff(dots, axis=0, prepend=-1).any(axis=1)]
     return dots[:, 0], dots[:, 1]

@@ -57,7 +57,7 @@ def heat_map(debrief: Debrief, look: Look) -> Chart:
             marks.append(Heat(*_edges(region), np.array([[looked_s[region.name] / max(looked_s.values())]]), "limit"))
     for region in scan.regions:
         left, right, bottom, top = _edges(region)
-        marks.append(Line((left, right, right, left, left), (top, top, bottom, bottom, top), "faint"))
+        marks.insert(0, Line((left, right, right, left, left), (top, top, bottom, bottom, top), "faint"))
         marks.append(Text((left + right) / 2, top, SHORT_NAMES.get(region.name, region.name)))
 
     def moving(time_s: float) -> list[Mark]:

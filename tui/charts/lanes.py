@@ -89,7 +89,7 @@ def timeline(debrief: Debrief, look: Look) -> Chart:
     """The manoeuvres, under the findings' numbers and the notes and marks."""
     assessment, (start_s, end_s) = debrief.assessment, look.span_s
     marks: list[Mark] = [Box(*look.marked_s, 1, 1, "bad", 0.3)] if look.marked_s else []
-    marks += [Text(x.start_s, 1, str(n), "bad") for n, x in enumerate(assessment.findings[:NUMBERED_FINDINGS], 1)]
+    marks += [Text(x.start_s, 1, f" {n} ", "bad") for n, x in enumerate(assessment.findings[:NUMBERED_FINDINGS], 1)]
     marks += [Text(note.time_s, 1, "✎", "other") for note in assessment.notes]
     marks += [Text(x.time_s, 1, "⚑", "other") for x in debrief.events if x.name == "marker"]
     for number, each in enumerate(assessment.maneuvers):

@@ -119,11 +119,10 @@ def _scene(
     if look.overlay:
         lines.insert(0, Line(*path(look.overlay.replay.part(look.span_s, MOST_POINTS)), "other", "dashed"))
     across, up = (np.concatenate(each) for each in ([x.x for x in lines], [*(x.y for x in lines), *also_up]))
-    marks: list[Mark] = []
+    marks: list[Mark] = [*lines]
     for runway in runways:
         x, y = project(*_ends(runway), np.full(2, ground_ft))
         marks += [Line(x, y, "text", "bold"), Text(float(x[0]), float(y[0]), runway.title, rows_up=-1)]
-    marks += lines
     if look.marked_s and look.marked_s[0] <= look.span_s[1] and look.marked_s[1] >= look.span_s[0]:
         marks.append(Line(*path(shown.part(look.marked_s)), "bad", "bold"))
     return marks, Trail(shown.time_s, *own), *to_scale(across, up, look.size, LEAST_NM)

@@ -99,7 +99,7 @@ class LinkedScreen(BaseScreen[Debrief]):
         #plots.-single > ChartView { display: none; }
         #plots.-single > ChartView.-chosen { display: block; }
         #timeline { height: 4; }
-        &.-short #top Digits { display: none; }
+        &.-short #top Digits, &.-narrow #top Digits { display: none; }
         &.-wide #body { layout: horizontal; }
         &.-wide Words { width: 36%; max-width: 70; margin-right: 1; border-top: solid $foreground 20%; }
         &.-narrow.-short.-plotting Words { height: 3; }

@@ -37,7 +37,7 @@ ORDERS: dict[str, Callable[[Entry], Any]] = {
     "Grade": lambda each: -1 if each.grade is None else each.grade,
     "Aircraft": lambda each: each.flight["aircraft"] or "",
 }
-NARROW_WIDTHS = {"When": 17, "Pilot": 14, "What": 16, "Length": 7, "Grade": 6, "Marks": 7}
+NARROW_WIDTHS = {"When": 17, "Pilot": 13, "What": 16, "Length": 7, "Grade": 6, "Marks": 7}
 WIDE_WIDTHS = {"When": 17, "Pilot": 20, "What": 24, "Length": 7, "Grade": 6, "Aircraft": 16, "Marks": 24}
 ON_A_FLIGHT = ("open", "review", "edit", "exclude", "delete")
 ON_ANY_FLIGHT = ("search", "sort", "reverse", "progress")
@@ -79,11 +79,11 @@ class LogbookScreen(BaseScreen[None]):
     ]
     DEFAULT_CSS = """
     LogbookScreen {
-        Input { display: none; margin: 0 1; }
+        Input { display: none; padding: 0 1; background: $primary 20%; }
         #lists { height: 1fr; }
         #pilots, #pilots:focus { width: 30; height: 1fr; margin-right: 1; background: $background; scrollbar-size: 1 1;
                                  border: none; border-right: solid $foreground 20%; background-tint: $background 0%; }
-        DataTable { height: 1fr; width: 1fr; }
+        DataTable { height: 1fr; width: 1fr; overflow-x: hidden; }
         #welcome { display: none; height: 1fr; content-align: center middle; padding: 0 2; }
         #detail { color: $text-muted; padding: 0 1; max-height: 4; }
         &.-narrow #pilots, &.-empty #lists { display: none; }
@@ -114,7 +114,9 @@ class LogbookScreen(BaseScreen[None]):
         self._reload()
 
     def on_resize(self) -> None:
-        self._list()
+        if len(self._table.columns) != len(self._columns):
+            self._list()
+        self._extend(self._table.cursor_row)
 
     def _reload(self) -> None:
         batches = browse()

@@ -18,7 +18,7 @@ from tui.charts.trend import grades
 from tui.screens.base import BACK, WIDE_COLUMNS, BaseScreen
 from tui.widgets.chart_view import ChartView
 from tui.widgets.dialogs import Busy
-from tui.widgets.key_bar import KeyBar
+from tui.widgets.key_bar import IF_ROOM, KeyBar
 from tui.wording import counted
 from workflows.logbook import open_flight
 from workflows.progress import Class, Standing, class_progress
@@ -47,10 +47,10 @@ class ProgressScreen(BaseScreen[None]):
     of the measured one."""
     AUTO_FOCUS = "#class"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f", "fly", "Fly next lesson", tooltip="Set up the lesson that is suggested for this pilot"),
+        Binding("f", "fly", "Fly next", tooltip="Set up the lesson that is suggested for this pilot"),
         Binding("d", "debrief", "Last debrief", tooltip="Open this pilot's latest debrief"),
-        Binding("tab", "app.focus_next", "Next pane", tooltip="Go to the next pane"),
-        Binding("p", "next_pane", "Advice, trend, skills", tooltip="Show the advice, the trend or the skills"),
+        Binding("tab", "app.focus_next", "Next pane", id=IF_ROOM, tooltip="Go to the next pane"),
+        Binding("p", "next_pane", "Trend, skills", tooltip="Show the advice, the trend or the skills"),
         BACK,
     ]
     DEFAULT_CSS = """

@@ -24,11 +24,15 @@ class ReviewScreen(LinkedScreen):
         Binding("r", "rule('risky')", "Risky", tooltip="Rule that it was risky"),
         Binding("x", "rule('serious')", "Serious", tooltip="Rule that it was serious"),
         Binding("u", "rule('')", "Undo ruling", False, id=IF_ROOM, tooltip="Take the ruling back"),
-        Binding("e", "correct", "Grade", tooltip="Set the grade, the aircraft and the targets, or trim the flight"),
-        Binding("space", "play", "Play", False, tooltip="Play from the cursor, or pause"),
         Binding(
-            "enter", "evidence", "Evidence", False, priority=True, tooltip="Zoom to the chosen row's evidence, and back"
+            "e",
+            "correct",
+            "Grade",
+            id=IF_ROOM,
+            tooltip="Set the grade, the aircraft and the targets, or trim the flight",
         ),
+        Binding("space", "play", "Play", False, tooltip="Play from the cursor, or pause"),
+        Binding("enter", "evidence", "Signals", priority=True, tooltip="Zoom to the chosen row's evidence, and back"),
         Binding("escape", "leave", "Back", tooltip="Go back"),
     ]
 

@@ -15,6 +15,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from recordings.errors import explained
 from tui.charts.canvas import INKS, TINT_STEPS, Canvas
 from tui.charts.model import Chart
 
@@ -79,8 +80,13 @@ class ChartView(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         columns, rows = self.size
         if columns and rows and (self._still is None or self._still.glyphs.shape != (rows, columns)):
-            self.chart = chart = self._draw((columns, rows))
-            self._still = Canvas(chart, columns, rows, self._margin if chart.timed else 0)
+            try:
+                chart = self._draw((columns, rows))
+                self._still = Canvas(chart, columns, rows, self._margin if chart.timed else 0)
+            except Exception as error:  # one plot must not end a flight, or take the rest of a debrief with it
+                chart = Chart("Not drawn", empty=explained(error))
+                self._still = Canvas(chart, columns, rows)
+            self.chart = chart
             self._shown = self._still.at(self._time_s)
             title = Content.assemble((chart.title, "bold"), (f"  {chart.key}" * bool(chart.key), "dim"))
             if title.plain != self._titled:
