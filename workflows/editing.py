@@ -27,6 +27,7 @@ from recordings.store import open_sealed, seal
 from recordings.units import clock_seconds, clock_text
 from workflows.logbook import forget_grade
 
+UNGRADED = {"notes", "excluded"}  # changing these leaves the grade as it was
 WRITTEN = ("notes", "labels")  # an instructor's own work, which clearing the corrections keeps
 
 
@@ -40,17 +41,19 @@ def revise(
         flight = seal(flight)
     folder = flight.folder
     assert folder
+    kept: Corrections | None
     with logbook.changing():
         try:
-            revised = _checked(read_corrections(folder), change)
+            revised = _checked(kept := read_corrections(folder), change)
         except DamagedError:
             if on_damage is None:
                 raise
-            revised = _checked(Corrections(), change)
+            revised, kept = _checked(Corrections(), change), None
             aside = (folder / CORRECTIONS_FILE).rename(folder / f"corrections-{secrets.token_hex(2)}.damaged")
             on_damage(f"The damaged corrections, with any notes and rulings in them, were kept as {aside}.")
         write_corrections(folder, revised)
-        forget_grade(folder)
+        if kept is None or revised.model_dump(exclude=UNGRADED) != kept.model_dump(exclude=UNGRADED):
+            forget_grade(folder)
     return flight
 
 

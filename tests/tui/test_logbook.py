@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 import downwind
 from recordings.corrections import read_corrections
 from recordings.logbook import list_flights
-from tests.tui.driving import AWKWARD, SMALL, drive
+from tests.tui.driving import AWKWARD, PATIENCE_S, SMALL, drive
 from tests.tui.samples import logged_flight
+from tui.widgets.dialogs import Busy
 from workflows.logbook import FIRST_BATCH, browse
 
 
@@ -67,3 +68,19 @@ def test_a_long_logbook_is_searched_sorted_and_scrolled_to_its_end(tmp_path, hom
         await user.press("enter", sees="marks.json is damaged")
 
     drive(script)
+
+
+def test_long_work_shows_how_far_it_has_got_and_can_be_cancelled():
+    heard = []
+
+    def work(job):
+        job.count(2, 8, "P03")
+        heard.append(job.stop.wait(PATIENCE_S))
+
+    async def script(user):
+        user.app.push_screen(Busy("Assessing", work))
+        await user.sees("3 of 8: P03", "25%")
+        await user.press("escape", sees="No flights yet")
+        await user.until(lambda: heard == [True])
+
+    drive(script, SMALL)
