@@ -7,18 +7,22 @@ import csv
 import os
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 from harness import data_folder, scratch_home
 from PIL import Image
 
+import downwind
 from assessors.base import Evidence
 from assessors.video import weights
 from assessors.video.encoder import ENCODER, encoded
 from assessors.video.film import FACES, read_film
 from downwind.signals import face
-from workflows.lesson import fly_lesson
-from workflows.request import LessonRequest
+from workflows.calibrating import calibrate
+from workflows.desk import Desk
+from workflows.lesson import fly, fly_lesson
+from workflows.request import LessonRequest, prepare
 
 
 def poses():
@@ -64,13 +68,24 @@ def speed():
 
 
 def webcam():
-    from workflows.calibrating import calibrate
-
-    for pilot in ("A", "B", "C"):
-        flight = fly_lesson(
-            LessonRequest("calibration", pilot=pilot, virtual="average", seed=1, video=True, body=False)
+    """A drawn face is calibrated, and then flies two minutes of an ILS in the same seat, with no eye tracker."""
+    for pilot in ("A", "B"):
+        request = LessonRequest("calibration", pilot=pilot, virtual="average", seed=1, video=True, body=False)
+        print(pilot, *calibrate(fly_lesson(request), lambda *_: None))
+        lesson = prepare(replace(request, scenario="ils"))
+        flight = fly(replace(lesson, scenario=lesson.scenario.model_copy(update={"time_limit_min": 2})), Desk()).flight
+        assessment, looks = downwind.assess(flight), [x for x in flight.labels if x.name == "look"]
+        dwells = assessment.scan.dwells if assessment.scan else ()
+        right_s = sum(
+            max(0, min(x.end_s, y.end_s) - max(x.start_s, y.start_s))
+            for x in dwells
+            for y in looks
+            if x.name == y.value
         )
-        print(pilot, *calibrate(flight, lambda *_: None))
+        print(
+            f"  In flight, on the right area {right_s / flight.duration_s:.0%} of the time",
+            assessment.assessors["scan"].reason or "",
+        )
 
 
 if __name__ == "__main__":

@@ -14,13 +14,18 @@ import numpy as np
 import people
 from harness import best_s, data_folder, scratch_home
 
+import downwind
 from assessors.base import Evidence
 from assessors.body.changes import scaled
+from assessors.body.rhythm import from_ecg
 from assessors.body.wearing import worn
 from assessors.models import shelf
 from assessors.models.folds import Item
 from assessors.models.task import as_classes
+from assessors.signals.sampling import evenly
+from assessors.signals.spectra import band_powers
 from assessors.workload.training import TASK
+from recordings.marks import Label
 from recordings.streams import Stream
 from workflows import training
 
@@ -94,6 +99,24 @@ def network():
     )
 
 
+def whole_run(flight):
+    """The heart over the run; its peak; and the pilot's movement, which shows as wander and muscle noise in the ECG."""
+    stream = flight.streams["ecg"]
+    interval_s = from_ecg(stream).interval_s
+    rate_bpm = np.convolve(60 / interval_s[np.isfinite(interval_s)], np.ones(15) / 15, "valid")
+    spreads = np.log([np.nanstd(interval_s), np.nanmean(np.diff(interval_s) ** 2)])
+    ecg, ends_s = evenly(stream.time_s, stream.values[:, 0]), np.arange(4, flight.duration_s, 2)
+    noise = np.log(band_powers(ecg, ends_s, 4, [(0.2, 1), (60, 120)]))
+    return (
+        rate_bpm.mean(),
+        *spreads,
+        rate_bpm.max(),
+        rate_bpm.max() - rate_bpm[:60].mean(),
+        *noise.mean(0),
+        *noise.std(0),
+    )
+
+
 def pilots():
     """The DLR approaches have no rest, so each pilot's measures are scaled over their own runs. That looks ahead."""
     from sklearn.linear_model import LogisticRegression
@@ -112,7 +135,9 @@ def pilots():
     thirds = np.array([[np.nanmean(part, axis=1) for part in np.array_split(x, 3, axis=1)] for x in series])
     rise = (thirds[:, 1:] - thirds[:, :1]).reshape(len(runs), -1)
     variants = {"means": mean, "means and ranges": np.hstack([mean, peak]), "means and rises": np.hstack([mean, rise])}
-    variants |= {"all three": np.hstack([mean, peak, rise])}
+    whole = np.array([whole_run(flight) for flight in flights])
+    variants |= {"all three": np.hstack([mean, peak, rise]), "whole runs": whole[:, :3], "with peaks": whole[:, :5]}
+    variants |= {"with movement": whole}
 
     def own(values):
         scores = np.zeros(values.shape)
@@ -147,9 +172,6 @@ def pilots():
         print(f"  {name:24} {accuracy(values, everybody):.3f}")
 
     # The shipped model, with each run's first minute in place of a rest.
-    import downwind
-    from recordings.marks import Label
-
     loads = [downwind.assess(replace(x, labels=[Label("rest", "rest", 0, 60)])).load.usual for x in flights]
     print(f"  the shipped model, against each run's first minute: AUC {roc_auc_score(abnormal, loads):.2f}")
 

@@ -54,18 +54,19 @@ class M3dNet(Classifier):
         )
 
     def logits(self, inputs: Mapping[str, Tensor]) -> Tensor:
-        parts = {}
+        parts, present = {}, {x: (~inputs[x][..., :1].isnan()).float().amax(1, keepdim=True) for x in self.project}
         for name, project in self.project.items():
             x = self.scaled[name](inputs[name])
             if name in self.lstms:
                 x = self.lstms[name](x)[0].unflatten(1, (PICTURES, STEPS // PICTURES)).mean(2)
-            parts[name] = project(x) * (~inputs[name][..., :1].isnan()).float().amax(1, keepdim=True)
+            parts[name] = project(x) * present[name]
         # Gaze and flight ask, and the face answers.
         fused = self.places + sum(x if name != "face" else 0 * x for name, x in parts.items())
         if "face" in parts:
             fused = fused + self.attention(fused, parts["face"] + self.places, parts["face"], need_weights=False)[0]
         logits: Tensor = self.head(self.recurrent(self.norm(fused).unflatten(2, MAP)))
-        return logits
+        # With nothing measured, no state is likelier than another.
+        return logits * torch.cat(list(present.values()), 1).amax(1)
 
     def loss(self, inputs: Mapping[str, Tensor], labels: Tensor, weights: Tensor) -> Tensor:
         right = self.logits(inputs).log_softmax(1).gather(1, labels[:, None])[:, 0]

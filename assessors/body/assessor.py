@@ -1,5 +1,6 @@
 """The body assessor: each signal's quality, and the measures that need no model."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -13,7 +14,7 @@ from assessors.results import Result
 from assessors.spells import resting
 from recordings.streams import Floats
 
-SHOWN_RHYTHMS = ("frontal slow theta", "frontal fast theta", "posterior slow alpha", "posterior fast alpha")
+SHOWN_RHYTHMS = r"frontal \w+ theta|posterior \w+ alpha|whole head .*"
 
 
 def assess_body(evidence: Evidence, _earlier: Mapping[str, Result]) -> Body:
@@ -35,9 +36,11 @@ def assess_body(evidence: Evidence, _earlier: Mapping[str, Result]) -> Body:
             values=tuple(map(_known, values.tolist())),
         )
         for name, values in in_units(wearing.measures).items()
-        if (MEASURES[name].sensor != "brain" or name in SHOWN_RHYTHMS)
+        if (MEASURES[name].sensor != "brain" or re.fullmatch(SHOWN_RHYTHMS, name))
         and (mean := _known(mean_of_known(values[active]))) is not None
     ]
+    if not measures:
+        raise NotApplicableError(f"No {WINDOW_S:.0f} s of any body signal is good enough to measure.")
     return Body(
         signals=wearing.signals,
         window_s=WINDOW_S,

@@ -28,6 +28,7 @@ SITES = {
     "central": r"(fc|c|cp)(\d|z)",
     "temporal": r"(ft|t|tp)\d",
 }
+WHOLE = "whole head"
 RANGE_UV = (0.3, 60.0)  # root mean square. More is a blink, a clenched jaw or a tugged lead
 LEAST_GOOD = 0.3  # of the channels at a moment, or of a channel's frames in a window
 
@@ -38,10 +39,9 @@ def region_of(site: str) -> str | None:
 
 
 def pooled(by_channel: Floats, sites: list[str]) -> Floats:
-    """Channels, on the first axis, become regions. One with no good electrode is given the whole head's figure."""
-    whole, regions = mean_of_known(by_channel), np.array([region_of(site) for site in sites])
-    parts = np.stack([mean_of_known(by_channel[regions == region]) for region in SITES])
-    return np.where(np.isnan(parts), whole, parts)
+    """Channels, on the first axis, become the regions and then the whole head."""
+    regions = np.array([region_of(site) for site in sites])
+    return np.stack([*(mean_of_known(by_channel[regions == region]) for region in SITES), mean_of_known(by_channel)])
 
 
 class Brain(Sensor):
@@ -76,4 +76,5 @@ class Brain(Sensor):
 
     def _frames(self, ends_s: Floats) -> list[Floats]:
         rows = (self._time_s.searchsorted(ends_s + 1e-3) - 1).clip(0)
-        return list(pooled(self._log_powers, self._sites)[:, rows])
+        *regions, whole = pooled(self._log_powers, self._sites)[:, rows]
+        return [np.where(np.isnan(region), whole, region) for region in regions]  # so that any montage has them all

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from assessors.body.brain import BANDS_HZ, SITES, pooled
+from assessors.body.brain import BANDS_HZ, SITES, WHOLE, pooled
 from assessors.body.sensor import mean_of_known
 from recordings.streams import Floats
 
@@ -34,7 +34,11 @@ MEASURES = {
     "pupil_px": Kind("eyes", "Pupil", "px", 0),
     "blinks_per_min": Kind("eyes", "Blinks", "/min", None),
     "emg_mv": Kind("muscle", "Muscle effort", "mV", 0),
-    **{f"{site} {band}": Kind("brain", f"EEG {band}, {site}", "µV²", 0) for site in SITES for band in BANDS_HZ},
+    **{
+        f"{site} {band}": Kind("brain", f"EEG {band}, {site}", "µV²", 0)
+        for site in (*SITES, WHOLE)
+        for band in BANDS_HZ
+    },
 }
 
 
@@ -52,7 +56,7 @@ def by_region(measures: Mapping[str, Floats]) -> dict[str, Floats]:
     for band in BANDS_HZ:
         if at := {name.partition("@")[2]: x for name, x in measures.items() if name.startswith(f"{band}@")}:
             regions = pooled(np.array(list(at.values())), list(at))
-            found |= {f"{site} {band}": values for site, values in zip(SITES, regions, strict=True)}
+            found |= {f"{site} {band}": values for site, values in zip((*SITES, WHOLE), regions, strict=True)}
     return found
 
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from assessors.base import Evidence
-from assessors.body.changes import MEASURES, changes
+from assessors.body.brain import BANDS_HZ, SITES, WHOLE
+from assessors.body.changes import changes
 from assessors.body.wearing import worn, worn_at
 from recordings.streams import Floats, Integers
 
@@ -19,7 +20,8 @@ GROUPS = {
     "breathing": ("breaths_per_min", "breath_depth"),
     "eyes": ("pupil_mm", "blinks_per_min"),
     "muscle": ("emg_mv",),
-    "brain": tuple(name for name, kind in MEASURES.items() if kind.sensor == "brain"),
+    "EEG": tuple(f"{WHOLE} {band}" for band in BANDS_HZ),
+    "EEG by region": tuple(f"{site} {band}" for site in SITES for band in BANDS_HZ),
 }
 FEATURES = tuple(name for names in GROUPS.values() for name in names)
 

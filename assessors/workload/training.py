@@ -99,8 +99,9 @@ def _fit_head(rows: Floats, raised: Classes, pilots: Integers) -> tuple[float, F
 
 def _sets() -> list[tuple[str, ...]]:
     """The heart at each grade of sensor, with any one or two of the others or with all of them."""
-    others = [name for name in GROUPS if name not in HEART]
+    others = [name for name in GROUPS if name not in (*HEART, "EEG by region")]
     extras = [each for count in (0, 1, 2, len(others)) for each in combinations(others, count)]
+    extras += [(*each[:-1], "EEG by region") for each in extras if each[-1:] == ("EEG",)]
     return [(*HEART[:grade], *extra) for grade in range(len(HEART) + 1) for extra in extras][1:]
 
 

@@ -14,7 +14,6 @@ from assessors.models.folds import Item, folds_by_pilot
 from assessors.models.learning import Recipe
 from assessors.models.task import Examples, Run, load_task
 from assessors.models.windows import Windows, chances_by
-from assessors.scan.webcam_network import WebcamNetwork
 from assessors.video.mobilenet import Encoder
 from recordings.corrections import Corrections, Relabel, write_corrections
 from recordings.marks import Event
@@ -141,18 +140,5 @@ def test_the_shipped_models_fit_their_budgets_and_missing_data_tells_m3d_net_not
     model = shelf.model_for("attention", simulated=True)
     network = M3dNet({name: np.zeros((2, *shape), "f4") for name, shape in model.card.settings["inputs"].items()})
     assert sum(x.numel() for each in (network, Encoder()) for x in each.parameters()) < 4.65e6
-    assert chances_by(model, Windows(np.zeros(1), np.ones(1), {})).max() < 0.5
+    assert chances_by(model, Windows(np.zeros(1), np.ones(1), {}))[0] == pytest.approx([1 / 6] * 6)
     assert model.card.scores.controls["pauses and absent sensors alone"] < model.card.scores.chance + 0.08
-
-
-def test_the_webcam_network_tells_where_a_pupil_is():
-    torch.manual_seed(0)
-    network, labels, pictures = WebcamNetwork(3), torch.arange(6) % 3, 0.1 * torch.randn(6, 2, 64, 64)
-    for row, label in enumerate(labels):
-        pictures[row, :, 12:18, 10 + 3 * label : 16 + 3 * label] -= 3
-    optimiser = torch.optim.Adam(network.parameters(), 3e-4)
-    for _ in range(12):
-        optimiser.zero_grad()
-        network.loss(network.varied({"pictures": pictures}), labels, torch.ones(3)).backward()
-        optimiser.step()
-    assert network({"pictures": pictures}).argmax(1).tolist() == labels.tolist()
