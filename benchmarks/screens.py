@@ -151,7 +151,9 @@ def main():
     with scratch_home() as home:
         reference, long = flights()
         for flight in (reference, long):
+            (flight.folder / REPLAY_FILE).unlink(missing_ok=True)
             debrief(flight, history=False)
+            assert (flight.folder / REPLAY_FILE).exists()  # so assessing alone leaves all that the timed opening has
 
         def debrief_s():
             return opening_s([*DOWNWIND, "debrief", reference.id], home, "Airspeed, kt", "Timeline", BRAILLE)

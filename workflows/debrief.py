@@ -14,6 +14,7 @@ from recordings.corrections import Corrections, Note, Relabel, read_corrections
 from recordings.errors import DownwindError
 from recordings.files import home
 from recordings.flight import Flight
+from recordings.kinds import AIRCRAFT
 from recordings.logbook import list_flights
 from recordings.marks import Event, Label
 from recordings.store import open_sealed
@@ -22,6 +23,7 @@ from workflows.logbook import keep_grade, open_flight
 from workflows.replay import Replay, replay_of
 
 HISTORY_FLIGHTS = 6
+SLOW_TO_READ = 50_000  # samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,9 @@ def debrief(
     ready = Debrief(flight, assess(flight, standard, baseline), read_corrections(flight.folder), standard, baseline)
     if standard is None:
         keep_grade(flight.folder, ready.assessment.grade)
+    aircraft = flight.manifest.streams.get(AIRCRAFT)
+    if flight.folder and aircraft and aircraft.samples > SLOW_TO_READ:
+        replay_of(flight)  # kept now, while the samples are in memory
     return ready.with_history() if history else ready
 
 

@@ -1,6 +1,5 @@
 """Commands that show a flight's results."""
 
-import gc
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,7 +21,6 @@ from workflows.logbook import open_flight
 
 def debrief(flight: FlightName, baseline: Baseline = None, standard: Standard = None, as_json: AsJson = False) -> None:
     """Open a flight's findings beside its track and traces."""
-    gc.set_threshold(100_000)  # or a tenth of the opening time goes on collecting among the libraries being imported
     show_results(open_flight(flight), as_json=as_json, interactive=True, standard=standard, baseline=baseline)
 
 
