@@ -24,10 +24,7 @@ class Rest:
     flight: Flight | None
     span_s: tuple[float, float] = (0.0, 0.0)
     why_none: str | None = None
-
-    @property
-    def key(self) -> object:
-        return self.flight and self.flight.manifest, self.span_s, self.why_none
+    spare: "Rest | None" = None  # for when this one turns out to have no usable signal
 
 
 def find_rest(flight: Flight, chosen: Flight | None = None) -> Rest:
@@ -37,19 +34,28 @@ def find_rest(flight: Flight, chosen: Flight | None = None) -> Rest:
     if chosen is None and (named := read_corrections(flight.folder).baseline):
         if (folder := same_flight(named)) is None:
             return Rest(None, why_none=f"Its baseline, {named}, is no longer in the logbook. {HOW}")
-        chosen = open_sealed(folder)
+        try:
+            chosen = open_sealed(folder)
+        except DownwindError as error:
+            return Rest(None, why_none=f"The baseline was not used: {error}")
     if chosen:
-        span_s = _rest_in(chosen) or read_corrections(chosen.folder).trim_s or (0.0, chosen.duration_s)
-        unfit = _why_unfit(flight.manifest, chosen.manifest, span_s)
+        try:
+            span_s = _rest_in(chosen) or read_corrections(chosen.folder).trim_s or (0.0, chosen.duration_s)
+            unfit = _why_unfit(flight.manifest, chosen.manifest, span_s)
+        except DownwindError as error:
+            unfit = str(error)
         return Rest(None, why_none=f"The baseline was not used: {unfit}") if unfit else Rest(chosen, span_s)
-    if own_s := _rest_in(flight):
-        return Rest(flight, own_s)
+    found = [(flight, own_s)] if (own_s := _rest_in(flight)) else []
     for other in _same_day(flight.manifest):
         with suppress(DownwindError, OSError):  # a damaged rest is no rest
             rested = open_sealed(home() / "flights" / other.id)
             if (found_s := _rest_in(rested)) and not read_corrections(rested.folder).excluded:
-                return Rest(rested, found_s)
-    return Rest(None, why_none=f"There is no rest by this pilot on that day to measure against. {HOW}")
+                found.append((rested, found_s))
+                if len(found) > 1:
+                    break
+    if not found:
+        return Rest(None, why_none=f"There is no rest by this pilot on that day to measure against. {HOW}")
+    return Rest(*found[0], spare=Rest(*found[1]) if found[1:] else None)
 
 
 def _rest_in(flight: Flight) -> tuple[float, float] | None:
@@ -84,16 +90,27 @@ def _why_unfit(flight: Manifest, rest: Manifest, span_s: tuple[float, float]) ->
     return None
 
 
+def _session(flight: Manifest) -> object:
+    """The day that a data set names, though its time zone is unknown."""
+    return (flight.origin.lesson or {}).get("session")
+
+
+def _run(flight: Manifest) -> str:
+    return f"{(flight.origin.lesson or {}).get('run', ''):>9}"
+
+
 def _same_day(flight: Manifest) -> list[Manifest]:
-    if flight.origin.pilot is None or flight.origin.started_at is None:
+    started_at, session, found = flight.origin.started_at, _session(flight), []
+    if flight.origin.pilot is None or not (started_at or session):
         return []
-    started, found = datetime.fromisoformat(flight.origin.started_at), []
     # An id starts with its date, so the rest of the logbook need not be read.
-    for day in {f"{started + each * SAME_DAY:%Y%m%d}" for each in (-1, 0, 1)} | {"undated"}:
+    near = [datetime.fromisoformat(started_at) + each * SAME_DAY for each in (-1, 0, 1)] if started_at else []
+    for day in {*(f"{each:%Y%m%d}" for each in near), "undated"}:
         for folder in (home() / "flights").glob(f"{day}-*"):
             with suppress(DownwindError, OSError):
                 other = read_manifest(folder)
                 mine = other.id != flight.id and other.origin.pilot == flight.origin.pilot
-                if mine and other.origin.started_at and not _why_unfit(flight, other, (0, other.duration_s)):
+                that_day = (started_at and other.origin.started_at) or (session and session == _session(other))
+                if mine and that_day and not _why_unfit(flight, other, (0, other.duration_s)):
                     found.append((_apart(flight, other) or timedelta(), other))
-    return [other for _, other in sorted(found, key=lambda pair: (pair[0] < timedelta(), abs(pair[0])))]
+    return [other for _, other in sorted(found, key=lambda pair: (pair[0] < timedelta(), abs(pair[0]), _run(pair[1])))]

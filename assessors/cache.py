@@ -57,12 +57,11 @@ def _afresh(evidence: Evidence) -> Assessment:
 def _key(flight: Flight, evidence: Evidence) -> str:
     parts = (
         _code_digest(),
-        flight.manifest,
         _stamps(flight),
         evidence.corrections,
         evidence.standard.name,
         evidence.profile,
-        evidence.rest.key,
+        [x and (x.flight and _stamps(x.flight), x.span_s, x.why_none) for x in (evidence.rest, evidence.rest.spare)],
         _scan_key(evidence),
         own_table_stamp(),
         _models(),
@@ -75,7 +74,7 @@ def _key(flight: Flight, evidence: Evidence) -> str:
 def _stamps(flight: Flight) -> list[object]:
     """So that damage since the last assessment is not hidden by it."""
     paths = [flight.folder / name for name in flight.manifest.sha256] if flight.folder else []
-    return [path.exists() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
+    return [flight.manifest, *(path.exists() and (path.stat().st_size, path.stat().st_mtime_ns) for path in paths)]
 
 
 def _scan_key(evidence: Evidence) -> object:

@@ -8,6 +8,7 @@ python benchmarks/workload.py [ship] [people] [network] [pilots] [speed]
 import sys
 import time
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,7 @@ import people
 from harness import best_s, data_folder, scratch_home
 
 import downwind
-from assessors.base import Evidence
+from assessors.base import Evidence, NotApplicableError
 from assessors.body.changes import scaled
 from assessors.body.rhythm import from_ecg
 from assessors.body.wearing import worn
@@ -31,7 +32,8 @@ from workflows import training
 
 ABOUT = (
     "The model learnt from 71 people in laboratories, none of them flying: at rest, and doing sums, a Stroop test or "
-    "an interview. It carries over to pilots only weakly. Talking, moving and physical effort raise it too, so use it "
+    "an interview, always after the rest, so time alone tells those apart better. "
+    "It carries over to pilots only weakly. Talking, moving and physical effort raise it too, so use it "
     "to find moments to discuss, never to grade. Data: EEGMAT (Zyma and others, 2019; ODC-By), the Glasgow "
     "University ECG database (Howell and Porr, 2018; CC BY) and Stress-Predict (Iqbal and others, 2022; MIT)."
 )
@@ -39,8 +41,10 @@ QUIET = lambda *_: None  # noqa: E731
 
 
 def material(pairs, task=TASK):
-    found = [(flight, task.examples(flight, rest)) for flight, rest in pairs]
-    items = [Item(f.id, f.pilot, f is not rest, x) for (f, x), (_, rest) in zip(found, pairs, strict=True) if x]
+    items = []
+    for flight, rest in pairs:
+        with suppress(NotApplicableError):  # three of EEGMAT's ECGs have no heartbeat in them
+            items.append(Item(flight.id, flight.pilot, flight is not rest, task.examples(flight, rest)))
     return training.Material("workload", task, [x for x in items if (x.examples.labels >= 0).any()], simulated=False)
 
 

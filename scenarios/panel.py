@@ -29,10 +29,10 @@ SPOKEN = {
 # What other people and programs call them, the more particular first. "Horizontal altitude" is a slip for attitude.
 ALIASES = {
     OUTSIDE: r"outside|otw|out the window|windows?|wind ?(screen|shield)",
-    "vertical-speed": r"vertical (speed|velocity)|vsi|vvi|vario(meter)?",
+    "vertical-speed": r"v(ertical)? (speed|velocity)|vsi|vvi|vario(meter)?",
     "attitude": r"attitude|horizon|horizontal altitude|adi|ai",
     "altimeter": r"altimeter|altitude|alt",
-    "airspeed": r"air ?speed|asi|ias|speed|kts",
+    "airspeed": r"air ?speed|asi|ias|^speed|kts",
     "heading": r"heading|hdg|hsi|hi|dg|di|directional gyro",
     "turn": r"turn|tc|slip",
     "needles": r"needles|ils|cdi|obs|vor|locali[sz]er|glide ?slope",

@@ -38,6 +38,7 @@ def scores_text(scores: Scores, source: TrainedOn) -> str:
         detail += [(name, str(sum(row)), f"{row[scores.classes.index(name)] / sum(row):.3f}") for name, row in counts]
     parts = [
         f"Balanced accuracy on unseen pilots, from {SOURCES[source]}\n{table(rows)}",
+        scores.caution,
         table((capital(name), f"{value:.3f}") for name, value in others.items()),
         table((capital(name), _estimate(x.accuracy, x.interval)) for name, x in scores.ablations.items()),
         table(detail),

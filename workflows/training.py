@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from assessors.base import NotApplicableError
 from assessors.models import shelf, validation
 from assessors.models.card import CARD_FILE, Card, Scores
 from assessors.models.folds import WHOLE, Item, folds_by_pilot, progress_file
@@ -59,7 +60,7 @@ class Material:
     task: Task
     items: Sequence[Item]
     simulated: bool
-    left_out: Sequence[str] = ()  # why, for each flight that would not open
+    left_out: Sequence[str] = ()  # why, for each flight that could not be used
     cluster: str | None = None
 
     @property
@@ -107,7 +108,8 @@ def gather(assessor: str, choice: Choice, report: Report, cluster: str | None = 
         flown[pilot] += 1
         if isinstance(outcome := found[index], tuple):
             hours = sum(value or 0 for value in (lesson.get("experience") or {}).values())
-            items.append(Item(manifest.id, pilot, flown[pilot], outcome[0], lesson.get("crew"), hours))
+            order = flown[pilot] if manifest.origin.started_at else lesson.get("run")
+            items.append(Item(manifest.id, pilot, order, outcome[0], lesson.get("crew"), hours, lesson.get("scenario")))
             kinds.add(outcome[1])
     left_out = [why for why in found.values() if isinstance(why, str)]
     if not items:
@@ -124,7 +126,7 @@ def _examples(job: tuple[Task, str]) -> tuple[Examples, bool] | str | None:
     try:
         flight = open_sealed(folder)
         examples = None if read_corrections(folder).excluded else task.examples(flight)
-    except (DownwindError, OSError) as error:
+    except (DownwindError, NotApplicableError, OSError) as error:
         return f"Flight {folder.name} was left out: {error}"
     if examples is None or (examples.labels == UNLABELLED).all():
         return None
@@ -152,7 +154,10 @@ def evaluate_in_use(material: Material, seed: int) -> Evaluation:
     model = shelf.model_for(assessor, simulated=material.simulated)
     if model is None:
         raise DownwindError(f"No {assessor} model may judge these flights. Train one: `downwind train {assessor}`.")
-    unseen = [item for item in material.items if item.pilot not in model.card.flights]
+    # By flight too, since a pilot's id can be changed.
+    learnt = {flight for flights in model.card.flights.values() for flight in flights}
+    seen = {x.crew or x.pilot for x in material.items if x.pilot in model.card.flights or x.flight in learnt}
+    unseen = [item for item in material.items if (item.crew or item.pilot) not in seen]
     if not unseen:
         raise DownwindError("The model was trained on all of these pilots. Choose others, or leave out --in-use.")
     guesses = [task.predict(model, item.examples.inputs) for item in unseen]

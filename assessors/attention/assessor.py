@@ -83,8 +83,7 @@ def _film(evidence: Evidence, *, encoded: bool) -> tuple[Filmed | None, Filmed |
 
 def _states(evidence: Evidence, model: Model, film: Filmed | None) -> tuple[Judged, ...]:
     ends_s = np.arange(np.ceil(evidence.span_s[0] / WINDOW_S) + 1, evidence.span_s[1] / WINDOW_S + 0.01) * WINDOW_S
-    if (phases := phases_at(evidence, ends_s)) is not None:
-        ends_s = ends_s[phases != NOT_FLYING]
+    ends_s = ends_s[phases_at(evidence, ends_s) != NOT_FLYING]
     windows = attention_windows(evidence, ends_s, film).keeping(model.card.settings["inputs"])
     # The aircraft alone says nothing of the pilot's eyes.
     windows = windows.rows(np.isin(windows.ends_s, windows.keeping(("gaze", "face")).measured().ends_s))
@@ -96,8 +95,10 @@ def _signs(evidence: Evidence, seen: Watched) -> list[Sign]:
     found = sorted(seen.signs(), key=lambda sign: sign[1])
     phases = phases_at(evidence, np.array([start_s + SHORTEST_S[name] for name, start_s, _ in found]))
     signs = []
-    for (name, start_s, end_s), phase in zip(found, [0] * len(found) if phases is None else phases, strict=True):
-        limit_s = None if phase == NOT_FLYING else LIMITS_S[name][PHASES[phase] not in (INSTRUMENTS, APPROACH)]
+    for (name, start_s, end_s), phase in zip(found, phases, strict=True):
+        limit_s = (
+            None if phase == NOT_FLYING else LIMITS_S[name][phase not in map(PHASES.index, (INSTRUMENTS, APPROACH))]
+        )
         signs.append(Sign(name=name, start_s=start_s, end_s=end_s, limit_s=limit_s))
     return signs
 

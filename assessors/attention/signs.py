@@ -10,6 +10,7 @@ from assessors.body.eyes import Eyes
 from assessors.body.sensor import held, means
 from assessors.body.wearing import worn_eyes
 from assessors.series import median, runs
+from assessors.signals.sampling import unfrozen
 from recordings.quality import is_dead
 from recordings.streams import Flags, Floats
 
@@ -21,6 +22,7 @@ GAPE = 0.5  # a broad smile reaches 0.3
 DOWN_DEG, TURNED_DEG, FRONTAL_DEG = 18, 30, 20  # from the person's own usual pose
 OFF_SCREEN = 0.15  # of the screen, beyond its edge
 LEAST_FOUND, LONGEST_LOST_S = 0.5, 20.0  # a face that is seldom found, or gone for longer, is the camera's fault
+LONGEST_S = 40.0  # of any sign. Nobody flies so for longer: the sensor has been knocked
 BRIDGED_S = 0.25
 
 
@@ -37,7 +39,7 @@ class Watched:
             for start, stop in runs(~flags):
                 whole[start:stop] = start > 0 and stop < len(flags) and stop - start <= BRIDGED_S * RATE_HZ
             for start, stop in runs(whole):
-                if stop - start >= SHORTEST_S[name] * RATE_HZ:
+                if SHORTEST_S[name] * RATE_HZ <= stop - start <= LONGEST_S * RATE_HZ:
                     yield name, float(self.time_s[start]), float(self.time_s[stop - 1] + 1 / RATE_HZ)
 
     def shares(self, starts_s: Floats, ends_s: Floats) -> dict[str, Floats]:
@@ -71,7 +73,7 @@ def watched(evidence: Evidence, faces: tuple[Floats, Floats] | None) -> Watched:
         sources.append("webcam")
     for head in map(evidence.streams.__getitem__, evidence.names("head")[:1]):
         if "yaw_deg" in head and "pitch_deg" in head and not is_dead(head["yaw_deg"]):
-            posed(at(head.time_s, head["yaw_deg"]), at(head.time_s, head["pitch_deg"]))
+            posed(*(at(head.time_s, x) for x in unfrozen(head.time_s, np.array([head["yaw_deg"], head["pitch_deg"]]))))
             sources.append("head tracker")
     eyes = evidence.once(worn_eyes).sensors.get("eyes") if evidence.names("gaze") else None
     if isinstance(eyes, Eyes):
@@ -79,9 +81,8 @@ def watched(evidence: Evidence, faces: tuple[Floats, Floats] | None) -> Watched:
         flags[CLOSED] |= opening < SHUT
         on_screen = "screen_x" in gaze and "screen_y" in gaze and gaze.rate_hz is not None
         if on_screen:
-            flags[AWAY] |= (
-                at(gaze.time_s, np.fmax(*(np.abs(gaze[f"screen_{x}"] - 0.5) for x in "xy"))) > 0.5 + OFF_SCREEN
-            )
+            places = unfrozen(gaze.time_s, np.array([gaze["screen_x"], gaze["screen_y"]]))
+            flags[AWAY] |= at(gaze.time_s, np.abs(places - 0.5).max(axis=0)) > 0.5 + OFF_SCREEN
         sources += ["eye tracker"] * bool(on_screen or np.isfinite(opening).any())
     flags[CLOSED] &= ~flags[YAWN]
     return Watched(time_s, flags, tuple(sources), tuple(remarks))

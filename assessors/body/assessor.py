@@ -46,7 +46,7 @@ def assess_body(evidence: Evidence, _earlier: Mapping[str, Result]) -> Body:
         window_s=WINDOW_S,
         ends_s=wearing.ends_s.tolist(),
         measures=tuple(measures),
-        baseline=evidence.rest.flight.id if evidence.rest.flight and at_rest else None,
+        baseline=worn_at(evidence.rest).flight if at_rest else None,
         why_no_baseline=why_none,
     )
 

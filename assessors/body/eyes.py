@@ -9,7 +9,8 @@ from assessors.signals.denoising import denoise
 from assessors.signals.gaze import BLINK_S
 from assessors.signals.sampling import Signal, bridged, moving_mean
 from assessors.signals.spectra import band_powers
-from recordings.streams import Floats, Stream
+from recordings.quality import is_dead
+from recordings.streams import Flags, Floats, Stream
 
 WORKING_HZ, PUPIL_HZ = 60, 15
 PUPIL_MM = (1.5, 9.0)
@@ -18,6 +19,19 @@ SHUT = 0.5  # of the eye's usual opening
 PUPIL_BANDS_HZ = ((0.1, 0.5), (0.5, 2.0))
 SPEED_BANDS_HZ = ((2, 6), (6, 14))
 NOMINAL_SCREEN_DEG = (60, 36)
+
+
+def _lids(opening: Floats, unseen: Flags, rate_hz: float) -> Floats:
+    """As a share of the usual. Many trackers say 0 for "lost", but a lid that really shuts is seen on its way down."""
+    usual = median(opening if unseen.all() else opening[~unseen])
+    if is_dead(opening) or not usual > 0:
+        return opening * np.nan
+    share = opening / usual
+    for start, stop in runs(share == 0):
+        fell = (share[max(0, start - round(LID_S * rate_hz) - 1) : start] < 0.7).any()
+        if stop - start > BLINK_S[1] * rate_hz and not (fell and unseen[start:stop].mean() > 0.5):
+            share[start:stop] = np.nan
+    return share
 
 
 class Eyes(Sensor):
@@ -42,8 +56,8 @@ class Eyes(Sensor):
             for axis, size_deg in zip("xy", NOMINAL_SCREEN_DEG, strict=True)
         )
         opening = mean_of_known(eyes("eye_open_{}"))
-        self.opening = whole.holding(opening / max(median(opening), 1e-3))
         unseen = np.isnan(pupil) & np.isnan(self._x_deg)
+        self.opening = whole.holding(opening := _lids(opening, unseen, whole.rate_hz))
         shut = self.opening.values < SHUT if np.isfinite(opening).any() else unseen
 
         self.quality = quality = Quality.over(whole.start_s, whole.start_s + len(whole) / whole.rate_hz)

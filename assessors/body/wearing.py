@@ -36,6 +36,7 @@ NO_SIGNALS = "The flight has no body signals. A chest strap is enough: see `down
 
 @dataclass(frozen=True, eq=False)
 class Worn:
+    flight: str
     span_s: tuple[float, float]
     sensors: dict[str, Sensor]  # those that can be used
     signals: tuple[Signal, ...]
@@ -99,7 +100,7 @@ def worn(evidence: Evidence, *, denoised: bool = True, only: Iterable[str] = SEN
                 sensors[name], best_s = sensor, good_s
             if best_s >= GOOD_ENOUGH * length_s:
                 break
-    return Worn(evidence.span_s, sensors, tuple(signals))
+    return Worn(evidence.manifest.id, evidence.span_s, sensors, tuple(signals))
 
 
 def worn_eyes(evidence: Evidence) -> Worn:
@@ -119,6 +120,8 @@ def worn_at(rest: Rest, *, denoised: bool = True) -> Worn:
     if rest.flight is None:
         raise NotApplicableError(rest.why_none)
     rested = worn(Evidence.of(rest.flight, span_s=rest.span_s), denoised=denoised)
+    if not rested.sensors and rest.spare:
+        return worn_at(rest.spare, denoised=denoised)
     if not rested.sensors:
         refusals = "; ".join(f"{signal.stream} is {signal.refused}" for signal in rested.signals)
         raise NotApplicableError(f"The rest has no usable body signal{': ' * bool(refusals)}{refusals}.")

@@ -50,6 +50,11 @@ def assess_difficulty(evidence: Evidence, _earlier: Mapping[str, Result]) -> Dif
     if not len(windows):
         raise NotApplicableError(f"There is no half minute of flying with a good signal of: {', '.join(learnt)}.")
     levels = expected_level(chances_by(model, windows))
+    # A model remembers the level of a flight that it learnt from, so that one's figure comes from the folds.
+    held_out = [
+        x.experienced for x in map(Peer._make, model.card.settings["peers"]) if x.flight == evidence.manifest.id
+    ]
+    levels = (levels + (np.mean(held_out) - levels.mean() if held_out else 0)).clip(LEVELS[0], LEVELS[-1])
     level = (evidence.manifest.origin.lesson or {}).get("level")
     ability, peers, why_none = _ability(evidence, model, level, float(levels.mean()), set(learnt) - set(windows.arrays))
     rows = zip(windows.starts_s.tolist(), windows.ends_s.tolist(), levels.round(2).tolist(), strict=True)
@@ -74,8 +79,6 @@ def _ability(
         # With fewer sensors a model is less sure, and its answers shrink toward the middle.
         return None, 0, f"The other pilots were also measured by: {', '.join(sorted(lacking))}."
     peers, flight = list(map(Peer._make, model.card.settings["peers"])), evidence.manifest
-    # A model remembers the level of a flight that it learnt from.
-    experienced = next((x.experienced for x in peers if x.flight == flight.id), experienced)
     ability, count = among(peers, Peer(flight.origin.pilot or "", flight.id, lesson_of(evidence), level, experienced))
     if count < FEWEST_PEERS:
         return None, count, f"It takes {FEWEST_PEERS} other pilots who flew this lesson at this level."

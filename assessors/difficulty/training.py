@@ -1,6 +1,7 @@
 """The four-level model as a task for `downwind train`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -45,15 +46,13 @@ class DifficultyTask(NetworkTask):
         if not (truth := self.truth(flight)):
             return None
         evidence = Evidence.of(flight, baseline=baseline)
-        try:
-            wearing = worn(evidence)
-            windows = fused(evidence, wearing, self.window_s)
-            arrays = dict(windows.arrays)
+        wearing = worn(evidence)
+        windows = fused(evidence, wearing, self.window_s)
+        arrays = dict(windows.arrays)
+        with suppress(NotApplicableError):
             if set(DENOISED) & set(arrays):
                 raw = fused(evidence, worn(evidence, denoised=False, only=DENOISED), self.window_s, denoised=False)
                 arrays |= {RAW.format(name): values for name, values in raw.arrays.items()}
-        except NotApplicableError:
-            return None
         about = {"pilot": flight.pilot, "flight": flight.id, "lesson": lesson_of(evidence)}
         windows = replace(windows, arrays=arrays, about=about).measured()
         controls = {}

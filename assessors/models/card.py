@@ -40,6 +40,11 @@ class Scores(Record):
     calibration: tuple[Bin, ...] = ()
     by_pilot: dict[str, float] = Field(default_factory=dict)
 
+    @property
+    def caution(self) -> str:
+        leaks = [name for name, value in self.controls.items() if name.endswith("alone") and value >= self.interval[0]]
+        return f"Beware: {' and '.join(leaks)} did as well, so it may have learnt only that." if leaks else ""
+
 
 class Card(Record):
     format_version: int = FORMAT_VERSION

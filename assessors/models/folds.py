@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from recordings.errors import DownwindError
 from recordings.files import OWNER_ONLY, private_folder
 
 FEWEST_PILOTS = 4
+KEPT_S = 30 * 86400  # a finished fold
 WHOLE = "model"
 HeldOut: TypeAlias = dict[str, list[Guesses]]  # each flight's: by the whole model, and under each ablation's name
 
@@ -27,10 +29,11 @@ HeldOut: TypeAlias = dict[str, list[Guesses]]  # each flight's: by the whole mod
 class Item:
     flight: str
     pilot: str
-    order: int  # among this pilot's flights
+    order: int | None  # among this pilot's flights, if that is known
     examples: Examples
     crew: str | None = None  # who were recorded together
     hours: float = 0.0  # of experience
+    lesson: str | None = None
 
 
 def folds_by_pilot(items: Sequence[Item], count: int, seed: int) -> list[tuple[str, ...]]:
@@ -119,4 +122,8 @@ def progress_file(task: Task, data: object, suffix: str) -> Path:
             digest.update(path.read_bytes())
     folder = private_folder("models") / ".progress"
     folder.mkdir(OWNER_ONLY, exist_ok=True)
+    for path in folder.iterdir():
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - KEPT_S:
+                path.unlink()
     return folder / f"{digest.hexdigest()[:24]}{suffix}"

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from statistics import fmean, median
+from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 from assessors.attention.results import Attention
 from assessors.attention.signs import YAWN
@@ -11,6 +13,7 @@ from assessors.cognition.results import Cognition
 from assessors.results import Result
 from assessors.safety.results import Alert, Safety
 from assessors.scan.results import Scan
+from assessors.workload.peaks import LEAST_WINDOWS, STANDS_OUT, spreads_above
 from assessors.workload.results import Workload
 
 GRADES = ("advisory", "caution", "warning")
@@ -19,7 +22,6 @@ FRESH_S = 2.5  # a fault that reaches this near the present is still going on
 # For each grade, so many times the limit that makes a finding.
 SCAN_LIMITS, SIGN_LIMITS = (0.6, 1.0, 1.5), (0.7, 1.0, 2.0)
 SURE, OVER_STATES = 0.7, 3
-HIGH_LOAD, ABOVE_USUAL, FEWEST_LOADS = 0.8, 0.15, 9
 
 
 class _Cause(NamedTuple):
@@ -60,9 +62,9 @@ class Alerts:
             if states[-1].end_s > now_s - HOLD_S and fmean(x.chances["distracted"] for x in states) > SURE:
                 yield _Cause("distracted", 1, "seems distracted", states[0].start_s)
         elif isinstance(result, Workload):
-            self._loads |= {window.end_s: window.value for window in result.windows}
-            high = max(HIGH_LOAD, median(self._loads.values()) + ABOVE_USUAL)
-            if len(self._loads) >= FEWEST_LOADS and all(window.value > high for window in result.windows[-2:]):
+            self._loads |= result.log_odds
+            latest = spreads_above(np.array([*self._loads.values()]))[-LEAST_WINDOWS:]
+            if result.log_odds and (latest > STANDS_OUT).all():
                 yield _Cause("workload", 1, "workload is well above this flight's usual", result.windows[-1].start_s)
         elif isinstance(result, Safety):
             grave = [x for x in result.moments[-2:] if x.level == "serious" and x.mind and x.end_s > now_s - 2 * HOLD_S]

@@ -26,10 +26,10 @@ ADVICE = "The eyes kept moving, but may not have been reading. Say each reading 
 
 def assess_safety(evidence: Evidence, earlier: Mapping[str, Result]) -> Safety:
     scan, cognition = earlier.get("scan"), earlier.get("cognition")
-    windows = scan.windows if isinstance(scan, Scan) else ()
+    windows = scan.windows if isinstance(scan, Scan) and not scan.phase_assumed else ()
     states = cognition.states if isinstance(cognition, Cognition) else ()
     if not (windows or states):
-        raise NotApplicableError("It needs a judged scan, or a cognitive state.")
+        raise NotApplicableError("It needs a cognitive state, or a scan that was judged against the flight data.")
     ends_s = np.arange(np.ceil(evidence.span_s[0] / HOP_S) + 1, evidence.span_s[1] / HOP_S + 0.1) * HOP_S
     looking, minding = _latest(windows, SCANS, ends_s), _latest(states, STATES, ends_s)
     masses, conflict = combined(smoothed(ends_s, looking @ SCAN_TO_LEVELS), smoothed(ends_s, minding @ MIND_TO_LEVELS))

@@ -36,6 +36,8 @@ def assess_scan(evidence: Evidence, earlier: Mapping[str, Result]) -> Scan:
     judge = Judge(reading.shows, reading.phase_of, patterns, ends_s)
     lapses, likeliest = judge.faults(dwells)
     votes = [likeliest if (x == reading.path).all() else judge.faults(reading.dwells(x))[1] for x in reading.drawn]
+    kept = ((likeliest > 0) | judge.vouched(dwells)) & reading.is_complete
+    chances = np.eye(len(CLASSES))[[likeliest, *votes]].mean(axis=0)[kept]
     named = zip(dwells.start_s.round(3).tolist(), dwells.end_s.round(3).tolist(), dwells.area.tolist(), strict=True)
     places = (
         () if looks.screen is None else np.column_stack([looks.start_s, looks.end_s, looks.screen]).round(3).tolist()
@@ -48,7 +50,8 @@ def assess_scan(evidence: Evidence, earlier: Mapping[str, Result]) -> Scan:
         not_measured=tuple(reading.not_measured),
         phases=by_phase(reading, timeline_of(earlier)),
         faults=tuple(Fault.model_validate({"instrument": x.role, "text": _text(x)} | x._asdict()) for x in lapses),
-        windows=judged(ends_s - WINDOW_S, ends_s, np.eye(len(CLASSES))[[likeliest, *votes]].mean(axis=0), CLASSES),
+        windows=judged(ends_s[kept] - WINDOW_S, ends_s[kept], chances, CLASSES),
+        phase_assumed=ASSUMED in reading.remarks,
         remarks=reading.remarks,
         findings=_findings(lapses, patterns, earlier, assumed=ASSUMED in reading.remarks),
         trained_on=None if looks.screen is not None else "simulated-people" if evidence.simulated_person else "people",

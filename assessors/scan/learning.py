@@ -6,7 +6,7 @@ from assessors.base import Evidence, NotApplicableError
 from assessors.scan.looks import UNMAPPED, fits, fixations
 from assessors.scan.patterns import DEFAULTS, PHASES, ROLES, Pattern, pattern_from
 from assessors.scan.reading import read_looks
-from assessors.scan.rules import unseen
+from assessors.scan.rules import role_of, unseen
 from recordings.marks import CALIBRATION, Label
 from recordings.streams import Floats, Integers
 from scenarios.panel import OUTSIDE, Area, Panel, spoken
@@ -80,7 +80,7 @@ def learnt_patterns(evidence: Evidence) -> dict[str, Pattern]:
     """For each phase of which the flight has a minute."""
     reading = read_looks(evidence)
     dwells, found = reading.dwells(), {}
-    roles = np.where(reading.shows.sum(axis=1) == 1, reading.shows.argmax(axis=1), -1)[dwells.area]
+    roles = role_of(reading.shows)[dwells.area]
     for number, phase in enumerate(PHASES):
         here = reading.phase_of[dwells.stretch] == number
         if (dwells.end_s - dwells.start_s)[here].sum() < SHORTEST_REFERENCE_S:

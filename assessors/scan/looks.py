@@ -8,6 +8,7 @@ from assessors.base import Evidence, NotApplicableError
 from assessors.body.sensor import UnusableError, means, signal_of
 from assessors.scan.setup import Setup
 from assessors.signals.gaze import PURSUIT, SLOWEST_HZ, classified, stretches
+from assessors.signals.sampling import unfrozen
 from recordings.marks import Label
 from recordings.quality import is_dead
 from recordings.streams import Floats, Stream
@@ -76,7 +77,7 @@ def fixations(evidence: Evidence, stream: Stream, panel: Panel) -> tuple[Floats,
         kept, gap_s = np.isfinite(screen).all(axis=1), LONGEST_LISTED_GAP_S
     else:
         try:
-            gaze = signal_of(stream, places, SLOWEST_HZ).slowed(WORKING_HZ)
+            gaze = signal_of(stream, unfrozen(stream.time_s, places), SLOWEST_HZ).slowed(WORKING_HZ)
         except UnusableError as error:
             raise NotApplicableError(f"The gaze is {error}.") from error
         codes, starts, stops = stretches(classified(*panel.in_degrees(*gaze.values), gaze.rate_hz) <= PURSUIT)

@@ -9,14 +9,15 @@ from recordings.kinds import AIRCRAFT
 from recordings.marks import REST
 from recordings.streams import Floats, Integers, Stream
 
-NOT_FLYING = -1
+NOT_FLYING, UNSURE = -1, -2  # the second is flying, in a visibility that was not recorded
+IN_CLOUD_SM = 0.5
 ROLLING_KT, RUNWAY_PICTURE_FT, STALE_S = 30, 100, 3.0
 
 
-def phases_at(evidence: Evidence, time_s: Floats) -> Integers | None:
-    """An index into PHASES, or NOT_FLYING. None with no flight data."""
+def phases_at(evidence: Evidence, time_s: Floats) -> Integers:
+    """An index into PHASES, or NOT_FLYING or UNSURE."""
     if AIRCRAFT not in evidence.streams or not len((stream := evidence.streams[AIRCRAFT]).time_s):
-        return None
+        return np.full(len(time_s), UNSURE)
     rows = (stream.time_s.searchsorted(time_s, "right") - 1).clip(0)
 
     def at(name: str) -> Floats:
@@ -31,8 +32,16 @@ def phases_at(evidence: Evidence, time_s: Floats) -> Integers | None:
     stopped = [(x.start_s, x.end_s) for x in (*evidence.interruptions, *evidence.labelled(REST))]
     for start_s, end_s in (*stopped, *evidence.instructor_flew_s):
         idle |= (time_s >= start_s) & (time_s < end_s)
-    cases = [idle, height_ft < RUNWAY_PICTURE_FT, on_needles, at("visibility_sm") == 0]
-    return np.select(cases, [NOT_FLYING, *map(PHASES.index, (RUNWAY, APPROACH, INSTRUMENTS))], PHASES.index(VISUAL))
+    cases = [
+        idle,
+        height_ft < RUNWAY_PICTURE_FT,
+        on_needles,
+        at("visibility_sm") < IN_CLOUD_SM,
+        np.isnan(at("visibility_sm")),
+    ]
+    return np.select(
+        cases, [NOT_FLYING, *map(PHASES.index, (RUNWAY, APPROACH, INSTRUMENTS)), UNSURE], PHASES.index(VISUAL)
+    )
 
 
 def _height_ft(evidence: Evidence, stream: Stream) -> Floats:

@@ -1,5 +1,6 @@
 """A flight's looks, cut into the stretches that can be judged."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from assessors.results import Named
 from assessors.scan.chain import Dwells, dwells_of, paths
 from assessors.scan.looks import Looks, tracked_looks
 from assessors.scan.patterns import DEFAULTS, INSTRUMENTS, PHASES, ROLES, VISUAL
-from assessors.scan.phases import NOT_FLYING, phases_at
+from assessors.scan.phases import NOT_FLYING, UNSURE, phases_at
 from assessors.scan.rules import LAPSE_S, unseen
 from assessors.scan.setup import find_setup
 from assessors.scan.view import has_moved
@@ -20,11 +21,11 @@ from scenarios.briefing import PARKED_TASKS
 from scenarios.panel import OUTSIDE, instrument_named
 
 LOST, MOVED = "tracking was lost", "the looks do not fit the panel: the view or the tracker had moved"
-WATCHED = ("airspeed", "altimeter", "heading")
+NEEDED = (OUTSIDE, "attitude", "airspeed", "altimeter", "heading")
 MOSTLY_OUTSIDE, JUDGED_OVER_S = 0.5, 40.0
 ASSUMED = (
-    "With no flight data, it is assumed that the aircraft was flying throughout: visually where the looks were mostly "
-    "outside, and otherwise on instruments."
+    "The flight data does not say what could be seen outside. It is taken for visual flight where the looks were "
+    "mostly outside, and otherwise for instrument flight."
 )
 VIEW_CHECK_S = 40.0  # at most, at a time
 
@@ -40,6 +41,11 @@ class Reading:
     not_measured: list[Named]
     remarks: tuple[str, ...]
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether there is an area for everything that a scan needs."""
+        return bool(self.shows[:, [ROLES.index(role) for role in NEEDED]].max(axis=0).all())
+
     def dwells(self, path: Integers | None = None) -> Dwells:
         return dwells_of(self.looks.start_s, self.looks.end_s, self.path if path is None else path, self.stretch)
 
@@ -48,15 +54,18 @@ def read_looks(evidence: Evidence) -> Reading:
     looks = _looks(evidence)
     (path, drawn), shows, remarks = paths(looks), _shows(looks.areas), []
     phases = phases_at(evidence, looks.start_s)
-    if phases is None:
+    if (unsure := phases == UNSURE).any():
         looked_s = (looks.end_s - looks.start_s) * np.array([shows[path, ROLES.index(OUTSIDE)], np.ones(len(path))])
         near_s, _ = totals(
             looks.start_s, looked_s, looks.start_s - JUDGED_OVER_S / 2, looks.start_s + JUDGED_OVER_S / 2
         )
-        phases = np.where(near_s[0] > MOSTLY_OUTSIDE * near_s[1], PHASES.index(VISUAL), PHASES.index(INSTRUMENTS))
+        guesses = np.where(near_s[0] > MOSTLY_OUTSIDE * near_s[1], PHASES.index(VISUAL), PHASES.index(INSTRUMENTS))
+        phases[unsure] = guesses[unsure]
         remarks.append(ASSUMED)
-    if unknown := [role for role in ("attitude", *WATCHED) if not shows[:, ROLES.index(role)].any()]:
-        remarks.append(f"No area is named for these, so they are not judged: {', '.join(unknown)}.")
+    if unknown := [role for role in NEEDED if not shows[:, ROLES.index(role)].any()]:
+        remarks.append(
+            f"No area is named for these, so they and the scan as a whole are not judged: {', '.join(unknown)}."
+        )
     before_s, after_s = np.append(evidence.span_s[0], looks.end_s), np.append(looks.start_s, evidence.span_s[1])
     gaps = after_s - before_s > looks.longest_gap_s
     not_measured = [Named(name=LOST, start_s=a, end_s=b) for a, b in zip(before_s[gaps], after_s[gaps], strict=True)]
@@ -91,7 +100,7 @@ def _looks(evidence: Evidence) -> Looks:
 
 def _shows(areas: tuple[str, ...]) -> Flags:
     """A tracker's software joins the names of overlapping areas with a hyphen. A look there counts for each."""
-    parts = [[name] if name in ROLES else name.replace("ertical-s", "ertical s").split("-") for name in areas]
+    parts = [re.sub(r"(?i)\b(v|vertical|air|ground|engine|glide)-(?=s)", r"\1 ", name).split("-") for name in areas]
     return np.array([[role in map(instrument_named, names) for role in ROLES] for names in parts])
 
 
@@ -105,9 +114,7 @@ def _moved(looks: Looks, shows: Flags, dwells: Dwells, phase_of: Integers) -> li
     if looks.panel is None or looks.screen is None or not len(dwells.area):
         return []
     moved: list[tuple[float, float]] = []
-    for role in (
-        number for number in map(ROLES.index, ("attitude", *WATCHED, "needles", OUTSIDE)) if shows[:, number].any()
-    ):
+    for role in (number for number in map(ROLES.index, (*NEEDED, "needles")) if shows[:, number].any()):
         starts_s, ends_s, stretches = unseen(dwells, shows[dwells.area, role])
         for n in np.flatnonzero(ends_s - starts_s > LAPSE_S):
             start_s, end_s, needed = starts_s[n], ends_s[n], DEFAULTS[PHASES[phase_of[stretches[n]]]].allowed_s

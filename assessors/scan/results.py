@@ -49,4 +49,5 @@ class Scan(Result):
     phases: tuple[PhaseScan, ...]
     faults: tuple[Fault, ...]  # all of them; only those that matter are findings too
     windows: tuple[Judged, ...]  # over CLASSES
+    phase_assumed: bool = False  # so no safety level rests on it
     remarks: tuple[str, ...] = ()

@@ -1,6 +1,6 @@
 """The faults of a scan, and the class of each window."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,6 +49,24 @@ class Judge:
         classes = np.select(cases, [CLASSES.index(name) for name in ("missed", "wrong order", "repeated")], 0)
         return sorted([*missed, *repeated, *disordered], key=lambda fault: fault.start_s), classes
 
+    def vouched(self, dwells: Dwells) -> Flags:
+        """The windows in which each needed instrument was seen in time. Between gaps, no lapse could be proved."""
+        vouched, last = np.ones(len(self.ends_s), bool), (dwells.start_s.searchsorted(self.ends_s) - 1).clip(0)
+        if not len(dwells.area):
+            return ~vouched
+        phases = self.phase_of[dwells.stretch]
+        began_s = np.maximum.accumulate(np.where(np.diff(phases, prepend=-1) != 0, dwells.start_s, -np.inf))
+        for _, told, limits_s in self._needs():
+            seen_s = np.maximum.accumulate(np.where(told[dwells.area], dwells.end_s, began_s))
+            vouched &= (dwells.end_s - seen_s <= limits_s[phases])[last]
+        return vouched
+
+    def _needs(self) -> Iterator[tuple[str, Flags, Floats]]:
+        """Each role that has an area: the areas that tell it, and how long it may go unseen in each phase."""
+        for role in (role for number, role in enumerate(ROLES) if self.shows[:, number].any()):
+            told = self.shows[:, [ROLES.index(x) for x in (STEERED_BY if role == "heading" else (role,))]].max(axis=1)
+            yield role, told, np.array([self.patterns[phase].allowed_s.get(role, np.inf) for phase in PHASES])
+
     def _touched(self, spans_s: Sequence[tuple[float, float]]) -> Flags:
         flags = np.zeros(len(self.ends_s), bool)
         for start_s, end_s in spans_s:
@@ -57,9 +75,7 @@ class Judge:
 
     def _missed(self, dwells: Dwells) -> list[Lapse]:
         found = []
-        for role in (role for number, role in enumerate(ROLES) if self.shows[:, number].any()):
-            limits_s = np.array([self.patterns[phase].allowed_s.get(role, np.inf) for phase in PHASES])
-            told = self.shows[:, [ROLES.index(x) for x in (STEERED_BY if role == "heading" else (role,))]].max(axis=1)
+        for role, told, limits_s in self._needs():
             start_s, end_s, stretch = unseen(dwells, told[dwells.area])
             limit_s = limits_s[self.phase_of[stretch]]
             for n in np.flatnonzero(np.isfinite(limit_s) & (end_s - start_s > np.minimum(LAPSE_S, limit_s))):
@@ -69,7 +85,7 @@ class Judge:
 
     def _roles(self, dwells: Dwells) -> tuple[Integers, Integers, Integers]:
         """Each dwell's role or -1, its phase, and that phase's hub."""
-        roles = np.where(self.shows.sum(axis=1) == 1, self.shows.argmax(axis=1), -1)[dwells.area]
+        roles = role_of(self.shows)[dwells.area]
         phases = self.phase_of[dwells.stretch]
         return roles, phases, np.array([ROLES.index(self.patterns[phase].hub) for phase in PHASES])[phases]
 
@@ -127,6 +143,11 @@ class Judge:
                 role, share = ROLES[np.bincount(roles[odd]).argmax()], sums[0, window] / counts[0, window]
                 found.append(Lapse("wrong order", role, start_s, free_s, PHASES[phases[odd[0]]], MOST_RARE, share, ""))
         return found, wrong | (enough & (sums[1] < 0))
+
+
+def role_of(shows: Flags) -> Integers:
+    """Each area's, or -1 for one that has none or several."""
+    return np.where(shows.sum(axis=1) == 1, shows.argmax(axis=1), -1)
 
 
 def unseen(dwells: Dwells, seen: Flags) -> tuple[Floats, Floats, Integers]:

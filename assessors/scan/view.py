@@ -11,12 +11,16 @@ MARGIN_DEG = 0.5
 NEAR_MIDDLE = 0.36  # of an instrument's size
 LEAST_SHIFT = 0.65  # likewise; a smaller shift leaves the looks on their own instruments
 FEWEST_STRAYS, MOST_STRAYS = 4, 0.4  # of the looks at the screen that are not outside
+LONGEST_AWAY_S = 20.0  # from the screen; beyond it, the tracker is likelier to be wrong than the pilot
 LOOK_EVERY_S = 10.0  # at each watched instrument, for a shifted panel to explain a stretch
 
 
 def has_moved(panel: Panel, screen: Floats, lasts_s: float, needed: Collection[str]) -> bool:
     """Either many looks land between the instruments, or the whole panel, shifted, makes a full scan of them."""
-    x_deg, y_deg = panel.in_degrees(*screen[((screen >= 0) & (screen <= 1)).sum(axis=1) == 2].T)
+    on_screen = ((screen >= 0) & (screen <= 1)).sum(axis=1) == 2
+    if lasts_s > LONGEST_AWAY_S and on_screen.sum() < 0.1 * len(screen):
+        return True
+    x_deg, y_deg = panel.in_degrees(*screen[on_screen].T)
     roles = {instrument_named(name): area for name, area in panel.areas.items()}
 
     def stray(across_deg: Floats, up_deg: Floats) -> Flags:

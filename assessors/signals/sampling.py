@@ -10,6 +10,8 @@ from recordings.errors import DownwindError
 from recordings.streams import Floats
 
 LONGEST_BRIDGE = 2.5  # sampling periods; a longer silence is a gap
+FROZEN_S = 1.5
+SPARSEST = 50  # places on the grid for each sample, so that a few stray stamps can't fill the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +72,13 @@ def evenly(time_s: Floats, values: Floats) -> Signal:
     rows = np.arange(0, len(time_s), 16)
     if np.abs(time_s[rows] - start_s - rows * period_s).max() <= period_s:
         return Signal(start_s, 1 / period_s, values)
-    steps_s = np.diff(time_s)
-    # Not the median, which for samples that come in bursts would be the spacing within a burst.
-    period_s = float(steps_s[steps_s <= 4 * np.quantile(steps_s[:: 1 + len(steps_s) // 9973], 0.95)].mean()) or period_s
+    from recordings.importers.sample_clock import usual_step_s, without_jitter  # which few streams need
+
+    # Samples that were stamped as their packet arrived are spread out again.
+    if np.median(np.diff(time_s[:9999])) < 0.5 * (usual_s := usual_step_s(time_s)):
+        time_s = np.maximum.accumulate(without_jitter(time_s))
+    start_s, steps_s = float(time_s[0]), np.diff(time_s)
+    period_s = max(usual_s, period_s / SPARSEST)
     grid_s = start_s + period_s * np.arange(int((time_s[-1] - start_s) / period_s) + 1)
     before = (time_s.searchsorted(grid_s, "right") - 1).clip(0, len(steps_s) - 1)
     share = ((grid_s - time_s[before]) / np.maximum(steps_s[before], 1e-9)).astype(values.dtype)
@@ -91,6 +97,15 @@ def bridged(values: Floats) -> Floats:
     whole = values.copy()
     whole[missing] = np.interp(np.flatnonzero(missing), np.flatnonzero(~missing), values[~missing])
     return whole
+
+
+def unfrozen(time_s: Floats, values: Floats) -> Floats:
+    """A tracker that has lost its mark may go on repeating its last reading. Channels are on the first axis."""
+    moved = np.append(True, (values[:, 1:] != values[:, :-1]).max(axis=0))[: len(time_s)]
+    firsts = np.flatnonzero(moved)
+    counts = np.diff(firsts, append=len(time_s))
+    frozen = np.repeat(time_s[firsts + counts - 1] - time_s[firsts] > FROZEN_S, counts)
+    return np.where(frozen, np.nan, values) if frozen.any() else values
 
 
 def moving_mean(values: Floats, count: int) -> Floats:

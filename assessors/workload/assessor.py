@@ -12,13 +12,11 @@ from assessors.results import Finding, Result, Valued
 from assessors.series import runs
 from assessors.spells import interrupted, resting
 from assessors.workload.inputs import GRAPH, chance, changes_from_rest, head_for, picked
+from assessors.workload.peaks import LEAST_WINDOWS, STANDS_OUT, spreads_above
 from assessors.workload.results import Workload
-from recordings.streams import Flags, Floats, Integers
+from recordings.streams import Floats, Integers
 
 TOPIC = "workload"
-FEWEST_WINDOWS = 12  # to know what is ordinary
-# To stand out: so far above the flight's median in log odds, and in robust standard deviations, for so many windows.
-LEAST_ODDS, LEAST_SPREADS, LEAST_WINDOWS = 1.0, 2.0, 2
 ADVICE = "Talk through what was happening here. Work done earlier in the flight leaves room for moments like this."
 
 
@@ -43,18 +41,20 @@ def assess_workload(evidence: Evidence, earlier: Mapping[str, Result]) -> Worklo
     alike = flying & (chosen == np.bincount(chosen[known]).argmax())
     values = chance(log_odds)
     usual = float(np.median(values[flying if flying.any() else known]))
+    spreads = np.zeros(len(values))
+    spreads[alike] = spreads_above(log_odds[alike])
     findings = [
         Finding(
             start_s=(start_s := float(ends_s[first]) - WINDOW_S / 2),
             end_s=(end_s := float(ends_s[stop - 1])),
             phase=phase_at(earlier, (start_s + end_s) / 2),
             topic=TOPIC,
-            evidence=f"workload stood out for {end_s - start_s:.0f} s, at up to {values[first:stop].max():.2f} against "
-            f"{usual:.2f} in the rest of this flight (our limit: twice its usual spread).",
+            evidence=f"workload stood out for {end_s - start_s:.0f} s, at up to {spreads[first:stop].max():.1f} "
+            f"times its usual spread above this flight's median (our limit: {STANDS_OUT:g}).",
             advice=ADVICE,
             severity=0.5,
         )
-        for first, stop in runs(_standing_out(log_odds, alike))
+        for first, stop in runs(spreads > STANDS_OUT)
         if stop - first >= LEAST_WINDOWS
     ]
     rows = zip(ends_s[known].tolist(), values[known].round(4).tolist(), strict=True)
@@ -62,19 +62,11 @@ def assess_workload(evidence: Evidence, earlier: Mapping[str, Result]) -> Worklo
         windows=tuple(Valued(start_s=max(0.0, end_s - WINDOW_S), end_s=end_s, value=value) for end_s, value in rows),
         sensors=tuple({group: 0 for number in np.unique(chosen[known]) for group in heads[number]}),
         usual=usual,
+        log_odds=dict(zip(ends_s[alike].tolist(), log_odds[alike].round(3).tolist(), strict=True)),
         caution=model.card.about or model.card.verdict,
         findings=tuple(findings),
         trained_on=model.card.trained_on,
     )
-
-
-def _standing_out(log_odds: Floats, flying: Flags) -> Flags:
-    if flying.sum() < FEWEST_WINDOWS:
-        return np.zeros_like(flying)
-    middle = np.median(log_odds[flying])
-    spread = 1.4826 * np.median(np.abs(log_odds[flying] - middle))
-    flags: Flags = flying & (log_odds > max(0, middle + max(LEAST_ODDS, LEAST_SPREADS * spread)))
-    return flags
 
 
 WORKLOAD = Assessor("workload", assess_workload, look_back_s=60, helped_by=("flying", "maneuvers"))

@@ -11,7 +11,7 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
-from assessors.base import Evidence, NotApplicableError
+from assessors.base import Evidence
 from assessors.body.changes import MEASURES
 from assessors.body.sensor import mean_of_known
 from assessors.body.wearing import WINDOW_S, worn
@@ -28,7 +28,7 @@ PENALTIES = (0.03, 0.1, 0.3, 1.0)  # C, chosen inside the training folds
 INNER_FOLDS = 4
 FEWEST_PILOTS = 3  # with both classes, for a head
 WINDOWS_A_PILOT = 10  # the weight of each, however long they were recorded
-LARGEST_SCORE = 4.0
+KNEE = 3.0  # standard deviations, past which a change counts for less and less
 HEART = ("heart rate", "variability", "T wave")  # each needs a better sensor than the last
 
 
@@ -50,7 +50,7 @@ class Heads(nn.Module):
 
     def forward(self, changes: Tensor) -> Tensor:
         scores = torch.where(changes.isnan(), 0.0, changes)[:, None] / self.spreads
-        return (scores.clamp(-LARGEST_SCORE, LARGEST_SCORE) * self.weights).sum(2) + self.biases
+        return (KNEE * (scores / KNEE).asinh() * self.weights).sum(2) + self.biases
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _fit_head(rows: Floats, raised: Classes, pilots: Integers) -> tuple[float, F
     weights = WINDOWS_A_PILOT / 2 / counts[cells]
     weights *= weights.sum() / 2 / np.bincount(raised, weights)[raised]
     spreads = np.sqrt(np.average(rows**2, axis=0, weights=weights)).clip(1e-2)
-    scores = (rows / spreads).clip(-LARGEST_SCORE, LARGEST_SCORE)
+    scores = KNEE * np.arcsinh(rows / spreads / KNEE)
     folds = np.unique(pilots, return_inverse=True)[1] % INNER_FOLDS
 
     def fitted(penalty: float, on: Flags) -> Any:
@@ -115,10 +115,7 @@ class WorkloadTask(Task):
         if not (truth := taught(flight, "workload")):
             return None
         evidence = Evidence.of(flight, baseline=baseline)
-        try:
-            rows, ends_s = changes_from_rest(evidence), evidence.once(worn).ends_s
-        except NotApplicableError:
-            return None
+        rows, ends_s = changes_from_rest(evidence), evidence.once(worn).ends_s
         labels = classes_of(truth, self.classes, ends_s - WINDOW_S, ends_s)
         kept = (labels != UNLABELLED) & np.isfinite(rows).any(axis=1)
         rows = rows[kept]
@@ -144,7 +141,10 @@ class WorkloadTask(Task):
                 found.append((loss, {group: GROUPS[group] for group in groups}, spreads, weights, bias))
         if not found:
             raise DownwindError(f"Too few pilots have both classes. {self.needs}")
-        _, heads, *parts = zip(*sorted(found, key=lambda head: head[0]), strict=True)
+        found.sort(key=lambda head: head[0])
+        # One that needs more than a better one does would never be asked.
+        asked = [x for n, x in enumerate(found) if not any(better[1].keys() <= x[1].keys() for better in found[:n])]
+        _, heads, *parts = zip(*asked, strict=True)
         return Fitted(Heads(*map(np.array, parts)), list(heads), rows[:: 1 + len(rows) // 50])
 
     def predict(self, model: Model, inputs: Changes) -> Floats:

@@ -124,7 +124,7 @@ def _finish_run(recording: Recording, source: Source, named: re.Match[str]) -> R
         recording.origin,
         aircraft="T-6A" if task == "ils" else None,
         simulated=any(stream.simulated for stream in recording.streams),
-        lesson={"study": "cogpilot", "run": run},
+        lesson={"study": "cogpilot", "run": run, "session": named["day"]},
     )
     if task == "ils":
         facts |= _totals(source, pilot, run)

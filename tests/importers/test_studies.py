@@ -24,7 +24,13 @@ def test_each_cogpilot_run_is_a_labelled_flight(tmp_path):
     ils, rest = (each.flight for each in outcome.flights)
 
     assert (ils.pilot, rest.pilot) == ("cp004", "cp003")
-    assert ils.manifest.origin.lesson == {"scenario": "ils", "level": 3, "study": "cogpilot", "run": 2}
+    assert ils.manifest.origin.lesson == {
+        "scenario": "ils",
+        "level": 3,
+        "study": "cogpilot",
+        "run": 2,
+        "session": "20210330",
+    }
     assert (spans(ils, "level"), spans(rest, "level")) == ([(3, 0, 9.99)], [])
     assert spans(rest, "scenario") == [("rest", 0, 9.99)]
     assert spans(ils, "interruption") == [("paused", 0, 2)]

@@ -162,3 +162,31 @@ def test_real_arithmetic_is_raised_against_a_real_rest_from_the_command_line(tes
     document = json.loads(downwind_command("assess", task, "--baseline", rest, "--json").stdout)
     assert document["grade"] is None and min(window["value"] for window in document["workload"]) > 0.5
     assert downwind.assess(rest, rest).load.usual < 0.5
+
+
+@pytest.mark.parametrize("packet", [4, 50])
+def test_samples_that_were_stamped_by_the_packet_give_the_same_measures(packet):
+    ecg = sampled("ecg", 250, II=ecg_of(beats_at(72, 60), 60, 250))
+    rows = np.arange(len(ecg.time_s))
+    bursty = replace(ecg, time_s=(rows // packet * packet) / 250 + rows % packet * 1e-6)
+    for name in ("heart_rate_bpm", "rmssd_ms"):
+        assert body_of(bursty).measure(name).mean == pytest.approx(body_of(ecg).measure(name).mean, rel=0.03)
+
+
+def test_a_rest_with_no_signal_gives_way_to_the_next_and_a_damaged_one_stops_nothing_else():
+    earlier, beats_s = seal(rest_of(at="2027-01-04T11:00:00+00:00")), beats_at(80, 200)
+    flight = seal(flight_of(strap(beats_s[beats_s > 70]), labels=[("rest", "rest", 0, 60)]))
+    assert downwind.assess(flight).body.baseline == earlier.id
+    write_corrections(flight.folder, Corrections(baseline=earlier.id))
+    for name in ("beats.parquet", "manifest.json"):
+        whole = (earlier.folder / name).read_bytes()
+        (earlier.folder / name).write_bytes(whole[:50])
+        assert "damaged" in downwind.assess(flight).body.why_no_baseline
+        (earlier.folder / name).write_bytes(whole)
+        assert downwind.assess(flight).workload
+
+
+def test_an_undated_data_set_finds_the_rest_of_the_same_session():
+    seal(rest_of(at=None, session="20210330"))
+    flights = [flight_of(strap(beats_at(80, 60)), at=None, session=day) for day in ("20210330", "20210401")]
+    assert [bool(downwind.assess(flight).workload) for flight in flights] == [True, False]

@@ -1,11 +1,14 @@
 import numpy as np
 
+from assessors.base import Evidence
+from assessors.pipeline import results_of
 from assessors.safety.alerts import HOLD_S, Alerts
 from assessors.scan.results import Fault, Scan
+from assessors.workload.assessor import WORKLOAD
 from recordings.journal import Entry, Journal
 from recordings.manifest import Origin
 from recordings.messages import Declaration, LabelChange, Probe, Samples, encode
-from tests.people import NOON, beats_at, cruising, gaze_of, strap
+from tests.people import NOON, beats_at, cruising, flight_of, gaze_of, strap
 from tests.pilot.test_scan import RADIAL, WITHOUT_ALTIMETER
 from workflows.desk import Desk
 from workflows.lesson import fly_lesson
@@ -73,3 +76,12 @@ def test_killing_the_live_assessors_costs_no_sample_and_is_said(monkeypatch):
     flight = fly_lesson(LessonRequest("circuit", virtual="average", seed=1, speed=20), Killing())
     time_s = flight.streams["ecg"].time_s
     assert 15 < flight.duration_s < 100 and np.diff(time_s).max() < 1.5 / 256 and time_s[-1] > flight.duration_s - 0.1
+
+
+def test_a_workload_alert_is_for_a_jump_and_not_for_the_end_of_the_rest():
+    heart = strap(beats_at(lambda s: 65 if s < 120 else 80 if s < 400 else 110, 460))
+    flight, alerts, shown = flight_of(heart, labels=[("rest", "rest", 0, 120)]), Alerts(), []
+    for now_s in range(130, 460, 10):
+        results = results_of(Evidence.of(flight, span_s=(now_s - 60, now_s)), [WORKLOAD], {})[0]
+        shown += [now_s] * len(alerts.step(now_s, results))
+    assert shown[-3:] == [430, 440, 450] and shown[0] > 400

@@ -8,6 +8,9 @@ import pytest
 import downwind
 from assessors.scan.chain import paths
 from assessors.scan.looks import Looks
+from assessors.scan.patterns import ROLES
+from assessors.scan.reading import _shows
+from assessors.scan.rules import role_of
 from downwind import DownwindError
 from recordings.store import seal
 from scenarios.files import locate
@@ -161,3 +164,38 @@ def test_planted_lapses_are_found_without_reading_their_labels(demo_flight):
         any(x.instrument == y.value and x.start_s < y.end_s and y.start_s < x.end_s for x in faults) for y in lapses
     ]
     assert len(found) >= 3 and all(found)
+
+
+def test_a_scan_that_could_not_be_checked_is_never_called_correct(panel):
+    assessment = downwind.assess(flown([("attitude", 3), ("turn", 1), ("attitude", 3), (None, 0.6)] * 16))
+    assert not assessment.findings and not [x for x in assessment.scan.windows if x.end_s > 30]
+    unnamed = [("aoi", ("PFD", "MFD")[n % 2], n, n + 1) for n in range(60)]
+    assessment = downwind.assess(flown(RADIAL * 18, labels=unnamed))
+    assert not assessment.scan.windows and assessment.safety is None
+
+
+@pytest.mark.parametrize("fault", ["frozen", "off the screen", "lids stuck at 0", "lost, with lids at 0"])
+def test_a_faulty_tracker_accuses_nobody(panel, fault):
+    gaze = gaze_of(RADIAL * 40)
+    x, y, lids = gaze["screen_x"].copy(), gaze["screen_y"].copy(), 0.9 + 0.01 * np.sin(gaze.time_s)
+    bad = (gaze.time_s > 30) & (gaze.time_s < (90 if fault == "off the screen" else 55))
+    if fault == "lids stuck at 0":
+        lids[:] = 0
+    else:
+        x[bad], y[bad] = {"frozen": (0.4, 0.7), "off the screen": (x[bad] + 1, y[bad])}.get(fault, (np.nan, np.nan))
+        lids[np.isnan(x)] = 0
+    faulty = sampled("gaze", 60, screen_x=x, screen_y=y, eye_open_left=lids)
+    assert not downwind.assess(flight_of(faulty, cruising(132, in_cloud=True))).findings
+
+
+def test_with_no_visibility_in_the_log_an_instrument_scan_is_not_blamed_for_the_lookout(panel):
+    log = sampled("aircraft", 1, height_ft=np.full(66, 2000), ground_speed_kt=np.full(66, 100))
+    assessment = downwind.assess(flight_of(gaze_of(RADIAL * 20), log))
+    assert classes(assessment) == {"correct"} and not assessment.findings and assessment.safety is None
+
+
+def test_names_with_hyphens_and_other_speeds_are_not_taken_for_the_airspeed():
+    shows = _shows(("Vertical-Speed-Indicator", "V-Speed", "Ground Speed", "Engine-Speed", "Air-Speed", "Speed tape"))
+    assert [ROLES[n] if n >= 0 else None for n in role_of(shows)] == ["vertical-speed"] * 2 + [None] * 2 + [
+        "airspeed"
+    ] * 2

@@ -29,7 +29,11 @@ class Monitor:
             pipe = subprocess.PIPE
             try:
                 self.process = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=os.environ | ONE_THREAD
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=pipe,
+                    stderr=subprocess.DEVNULL,
+                    env=os.environ | ONE_THREAD,
                 )
                 self._listener.start()
             except OSError:

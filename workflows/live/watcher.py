@@ -1,10 +1,10 @@
-"""The live assessors' own process. It prints a line of JSON whenever the alerts change, until its input closes."""
+"""The live assessors' own process. It prints the alerts as lines of JSON, until it is stopped or nobody reads them."""
 
 import json
 import os
 import signal
 import sys
-import threading
+import time
 from dataclasses import replace
 from math import inf
 from pathlib import Path
@@ -68,16 +68,15 @@ class Watcher:
 
 
 def main(journal: Path) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the lesson, which then closes our input
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the lesson, which then stops this
     if hasattr(os, "nice"):
         os.nice(10)
-    watcher, waiting = Watcher(journal), threading.Thread(target=os.read, args=(sys.stdin.fileno(), 1), daemon=True)
-    waiting.start()
-    while waiting.is_alive():
-        said = watcher.alerts
-        if watcher.step() and watcher.alerts != said:
-            print(json.dumps([alert.model_dump() for alert in watcher.alerts]), flush=True)
-        waiting.join(POLL_S)
+    watcher = Watcher(journal)
+    # Not by a thread that waits on the input: on Windows, that hangs any import of a compiled library.
+    while True:
+        watcher.step()
+        print(json.dumps([alert.model_dump() for alert in watcher.alerts]), flush=True)
+        time.sleep(POLL_S)
 
 
 if __name__ == "__main__":
