@@ -151,6 +151,10 @@ def reviews(debrief: Debrief) -> list[Row]:
     safety = debrief.assessment.safety
     if safety is None:
         return [Row(text="There is nothing to review.", remark=why_empty(debrief.assessment, "safety"))]
+    return [*conflicts(safety), *section("Risky or serious", _unsafe(safety))]
+
+
+def conflicts(safety: Safety) -> list[Row]:
     rows = [
         Row(
             f"{'✓' if x.ruling else '?'} {span_text(x.start_s, x.end_s)}",
@@ -163,7 +167,4 @@ def reviews(debrief: Debrief) -> list[Row]:
         for x in safety.reviews
     ]
     waiting = sum(each.ruling is None for each in safety.reviews)
-    return [
-        *section(f"The scan and the mind disagree: {counted(waiting, 'ruling')} to make", rows or ["They never did."]),
-        *section("Risky or serious", _unsafe(safety)),
-    ]
+    return section(f"The scan and the mind disagree: {counted(waiting, 'ruling')} to make", rows or ["They never did."])

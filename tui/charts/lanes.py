@@ -111,7 +111,7 @@ def attention(debrief: Debrief, look: Look) -> Chart:
         return Chart("Attention", empty=nothing or why_empty(debrief.assessment, "attention"))
     notes = dict.fromkeys(model_note(debrief.assessment, name) for name in ("attention", "cognition"))
     return lanes(
-        "Attention", look, named, " ".join(("* from the body " * bool(cognition and cognition.states), *notes)).strip()
+        "Attention", look, named, " ".join(("* from the body." * bool(cognition and cognition.states), *notes)).strip()
     )
 
 

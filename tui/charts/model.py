@@ -15,6 +15,7 @@ Values: TypeAlias = Floats | Sequence[float]
 Seconds: TypeAlias = tuple[float, float]
 
 CELL_HEIGHT = 2  # in cell widths
+MOST_TICKS = 8
 CLOCK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600)
 
 
@@ -105,6 +106,8 @@ class Axis:
         steps = CLOCK_STEPS_S if self.kind == "clock" else [power * each for each in (1, 2, 5, 10)]
         step = next((each for each in steps if each >= rough), rough)
         places = [number * step for number in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        if len(places) < 2 and most < MOST_TICKS:  # one label gives no scale
+            return self.ticks(max(most, 2) + 1)
         return {place: clock_text(place) if self.kind == "clock" else f"{place:.6g}" for place in places}
 
 

@@ -96,7 +96,7 @@ class _Chapters:
         mind = [self._figure(draw, whole) for draw in (body.workload, lanes.safety, lanes.attention)]
         measures = range(len(assessment.body.measures) if assessment.body else 0)
         signs = [self._figure(partial(body.measure, place=n), whole, 90, half=True) for n in measures]
-        reviews = pilot_rows.reviews(debrief) if assessment.safety and assessment.safety.reviews else []
+        reviews = pilot_rows.conflicts(assessment.safety) if assessment.safety and assessment.safety.reviews else []
         return {
             "Findings": self._findings(),
             "The flight": [Block([], overview), Block(rows.maneuvers(debrief), [])],
@@ -125,9 +125,9 @@ class _Chapters:
                     self._look, span_s=span_s, at_s=sum(row.span_s) / 2, marked_s=row.span_s, channel=row.channel
                 )
                 panel = next((each for each in pages.SUMMARY.panels if row.channel in each.shows), pages.TRACK)
-                figures = [self._figure(panel.draw, look, 150, half=True)]
+                figures = [self._figure(panel.draw, look, 120, half=True)]
                 looked = self._debrief.assessment.scan and row.channel != "scan"
-                figures.append(self._figure(gaze.looks if looked else instruments.replayed, look, 150, half=True))
+                figures.append(self._figure(gaze.looks if looked else instruments.replayed, look, 120, half=True))
                 blocks[-1].figures.extend(_drawn(figures))
                 blocks.append(Block([], []))
         return blocks

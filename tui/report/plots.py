@@ -81,6 +81,7 @@ def _rect(x: Sequence[float], y: Sequence[float], ink: str, strength: float) -> 
 class _Area:
     def __init__(self, chart: Chart, width: int, height: int) -> None:
         self._chart, self.width, self.height = chart, width, height
+        self._taken: list[tuple[float, float, float]] = []  # by words: left, right and middle
 
     def x(self, values: Values | float) -> Floats:
         return self._chart.x.share(values) * self.width
@@ -105,10 +106,22 @@ class _Area:
             case Heat():
                 return "".join(self._cells(mark))
             case Text():
-                up = float(self.y(mark.y)) - mark.rows_up * ROW_PX
-                return _text(
-                    float(self.x(mark.x)), min(max(up, 6), self.height - 6), mark.text, f"{mark.ink} halo", mark.align
-                )
+                return self._words(mark)
+
+    def _words(self, mark: Text) -> str:
+        """Kept within the plot. As on screen, words that would fall on earlier ones are left out."""
+        x, y, wide = float(self.x(mark.x)), float(self.y(mark.y)), CHARACTER_PX * len(mark.text.strip())
+        if not (0 <= x <= self.width and 0 <= y <= self.height):
+            return ""
+        before = wide * {"start": 0, "middle": 0.5, "end": 1}[mark.align]
+        left, y = (
+            max(min(x - before, self.width - wide - 4), 0),
+            min(max(y - mark.rows_up * ROW_PX, 6), self.height - 6),
+        )
+        if any(left < right and start < left + wide and abs(y - row) < ROW_PX - 3 for start, right, row in self._taken):
+            return ""
+        self._taken.append((left, left + wide, y))
+        return _text(left + before, y, mark.text, f"{mark.ink} halo", mark.align)
 
     def _steps(self, x: Values, y: Values) -> Iterator[str]:
         joined = False
