@@ -27,6 +27,11 @@ UNASSESSED = ("other", "acceleration", "temperature")
 def assess(flight: Flight, standard: str | None = None, baseline: Flight | None = None) -> Assessment:
     """`standard` and `baseline` are for this once, in place of the flight's own."""
     evidence = Evidence.of(flight, standard, baseline)
+    said = {"instructors_grade": evidence.corrections.grade, "notes": evidence.corrections.notes}
+    return _measured(flight, evidence).model_copy(update=said)
+
+
+def _measured(flight: Flight, evidence: Evidence) -> Assessment:
     if flight.folder is None or flight.folder.resolve().parent != (home() / "flights").resolve():
         return _afresh(evidence)
     path, key = flight.folder / RESULTS_FILE, _key(flight, evidence)
@@ -58,7 +63,7 @@ def _key(flight: Flight, evidence: Evidence) -> str:
     parts = (
         _code_digest(),
         _stamps(flight),
-        evidence.corrections,
+        evidence.corrections.model_dump(exclude={"notes", "grade", "excluded"}),
         evidence.standard.name,
         evidence.profile,
         [x and (x.flight and _stamps(x.flight), x.span_s, x.why_none) for x in (evidence.rest, evidence.rest.spare)],

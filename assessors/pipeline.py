@@ -19,11 +19,12 @@ from assessors.scan.assessor import SCAN
 from assessors.stick.assessor import STICK
 from assessors.workload.assessor import WORKLOAD
 from recordings.errors import explained
+from recordings.kinds import AIRCRAFT
 
+LONGEST_H = 24
+AIRCRAFT_ONLY = (FLYING, MANEUVERS, STICK)
 ASSESSORS = (
-    FLYING,
-    MANEUVERS,
-    STICK,
+    *AIRCRAFT_ONLY,
     BODY,
     WORKLOAD,
     DIFFICULTY,
@@ -41,7 +42,6 @@ def run_assessors(evidence: Evidence, assessors: Sequence[Assessor] = ASSESSORS)
     return Assessment.model_validate(
         {"flight": evidence.manifest.summary(), "assessors": statuses, **results}
         | {"findings": ranked(joined(findings, evidence, results))}
-        | {"instructors_grade": evidence.corrections.grade, "notes": evidence.corrections.notes}
     )
 
 
@@ -63,6 +63,13 @@ def results_of(
 
 
 def _require_inputs(assessor: Assessor, evidence: Evidence, results: dict[str, Result]) -> None:
+    hours = (evidence.span_s[1] - evidence.span_s[0]) / 3600
+    # The pilot's signals are laid out on a grid of time, which a clock that jumped by days would make enormous.
+    if assessor not in AIRCRAFT_ONLY and hours > LONGEST_H and set(evidence.streams) - {AIRCRAFT}:
+        raise NotApplicableError(
+            f"The recording spans {hours:.0f} hours, and the pilot is assessed over {LONGEST_H} at most. "
+            "Choose a part: `downwind correct FLIGHT --trim 00:00-20:00`."
+        )
     for name in assessor.streams:
         if name not in evidence.streams:
             raise NotApplicableError(f"The flight has no {name} stream.")

@@ -190,3 +190,11 @@ def test_an_undated_data_set_finds_the_rest_of_the_same_session():
     seal(rest_of(at=None, session="20210330"))
     flights = [flight_of(strap(beats_at(80, 60)), at=None, session=day) for day in ("20210330", "20210401")]
     assert [bool(downwind.assess(flight).workload) for flight in flights] == [True, False]
+
+
+def test_a_clock_that_jumped_by_days_is_refused_until_a_part_is_chosen():
+    beats_s = beats_at(70, 120)
+    flight = seal(flight_of(strap(beats_s + 6 * 86400 * (beats_s > 80))))
+    assert "spans 144 hours" in downwind.assess(flight).assessors["body"].reason
+    write_corrections(flight.folder, Corrections(trim_s=(0, 80)))
+    assert downwind.assess(flight).body.measure("heart_rate_bpm").mean == pytest.approx(70, abs=2)
