@@ -28,7 +28,8 @@ PENALTIES = (0.03, 0.1, 0.3, 1.0)  # C, chosen inside the training folds
 INNER_FOLDS = 4
 FEWEST_PILOTS = 3  # with both classes, for a head
 WINDOWS_A_PILOT = 10  # the weight of each, however long they were recorded
-KNEE = 3.0  # standard deviations, past which a change counts for less and less
+# In standard deviations. A larger change of the EEG is a clenched jaw, while the heart must still tell hard from harder.
+LARGEST = np.array([4.0 if MEASURES[name].sensor == "brain" else 12.0 for name in FEATURES], np.float32)
 HEART = ("heart rate", "variability", "T wave")  # each needs a better sensor than the last
 
 
@@ -50,7 +51,7 @@ class Heads(nn.Module):
 
     def forward(self, changes: Tensor) -> Tensor:
         scores = torch.where(changes.isnan(), 0.0, changes)[:, None] / self.spreads
-        return (KNEE * (scores / KNEE).asinh() * self.weights).sum(2) + self.biases
+        return (scores.clamp(-torch.from_numpy(LARGEST), torch.from_numpy(LARGEST)) * self.weights).sum(2) + self.biases
 
 
 @dataclass(frozen=True)
@@ -74,13 +75,13 @@ def _chances(log_odds: Floats) -> Floats:
     return np.column_stack([1 - raised, raised])
 
 
-def _fit_head(rows: Floats, raised: Classes, pilots: Integers) -> tuple[float, Floats, Floats, float]:
+def _fit_head(rows: Floats, raised: Classes, pilots: Integers, largest: Floats) -> tuple[float, Floats, Floats, float]:
     """Its log loss on unseen pilots, and its spreads, weights and bias."""
     _, cells, counts = np.unique(2 * pilots + raised, return_inverse=True, return_counts=True)
     weights = WINDOWS_A_PILOT / 2 / counts[cells]
     weights *= weights.sum() / 2 / np.bincount(raised, weights)[raised]
     spreads = np.sqrt(np.average(rows**2, axis=0, weights=weights)).clip(1e-2)
-    scores = KNEE * np.arcsinh(rows / spreads / KNEE)
+    scores = (rows / spreads).clip(-largest, largest)
     folds = np.unique(pilots, return_inverse=True)[1] % INNER_FOLDS
 
     def fitted(penalty: float, on: Flags) -> Any:
@@ -136,7 +137,9 @@ class WorkloadTask(Task):
             whole &= np.isin(pilots, with_both)
             if len(with_both) >= min(FEWEST_PILOTS, max(2, pilots.max())):
                 spreads, weights = np.ones(len(FEATURES)), np.zeros(len(FEATURES))
-                fitted = _fit_head(rows[whole][:, columns].astype(float), raised[whole], pilots[whole])
+                fitted = _fit_head(
+                    rows[whole][:, columns].astype(float), raised[whole], pilots[whole], LARGEST[columns]
+                )
                 loss, spreads[columns], weights[columns], bias = fitted
                 found.append((loss, {group: GROUPS[group] for group in groups}, spreads, weights, bias))
         if not found:
