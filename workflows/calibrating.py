@@ -9,7 +9,6 @@ from assessors.progress import watching
 from assessors.scan.learning import calibrated_panel, learnt_patterns
 from assessors.scan.patterns import Reference, read_reference
 from assessors.scan.setup import FOLDER, PANEL_FILE, reference_file
-from assessors.scan.webcam import LEAST_ACCURACY
 from recordings.drafts import draft_folder
 from recordings.errors import DownwindError
 from recordings.extras import require
@@ -57,8 +56,7 @@ def _teach_webcam(evidence: Evidence, folder: Path, report: Callable[[str, float
         folder.mkdir(OWNER_ONLY, exist_ok=True)
         for made in sorted(scratch.iterdir(), reverse=True):  # the graph, and then the card that names it
             made.replace(folder / made.name)
-    verdict = "so it will be used" if card.accepted else f"and it takes {LEAST_ACCURACY:.0%} to be used"
-    return f"The webcam was {card.accuracy:.0%} right on the last round, {verdict}."
+    return card.verdict
 
 
 def learn_scan(flight: Flight) -> Reference:

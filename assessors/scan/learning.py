@@ -12,6 +12,7 @@ from recordings.streams import Floats, Integers
 from scenarios.panel import OUTSIDE, Area, Panel, spoken
 
 LEAST_ACCURACY = 0.9  # on the last round, which the panel is not drawn from
+LEAST_RECALL = 0.6  # of every area, or one that is seldom recognised would seem to be missed
 LARGEST_DEG, FILL = 7.0, 0.95  # an instrument's size, and its share of the way to its nearest neighbour
 SHORTEST_REFERENCE_S = 60
 ALLOWANCE = 1.5  # over the longest that the instructor left an instrument
@@ -67,11 +68,11 @@ def calibrated_panel(evidence: Evidence) -> tuple[Panel, float]:
     panel = Panel({name: areas.get(name, windscreen) for name in names})
     called = fits(panel, places[rows]).argmax(axis=1)
     recalls = [np.mean(called[last & (area == number)] == number) for number in range(len(names))]
-    if np.mean(recalls) < LEAST_ACCURACY:
+    if np.mean(recalls) < LEAST_ACCURACY or min(recalls) < LEAST_RECALL:
         raise NotApplicableError(
-            f"Only {np.mean(recalls):.0%} of the last round's looks landed where the others had, and it takes "
-            f"{LEAST_ACCURACY:.0%}; the {spoken(names[np.argmin(recalls)])} was the worst. Calibrate the tracker "
-            "itself, or zoom in on the panel, and fly it again."
+            f"Only {np.mean(recalls):.0%} of the last round's looks landed where the others had, and "
+            f"{min(recalls):.0%} on the {spoken(names[np.argmin(recalls)])}. It takes {LEAST_ACCURACY:.0%} and "
+            f"{LEAST_RECALL:.0%}. Calibrate the tracker itself, or zoom in on the panel, and fly it again."
         )
     return panel, float(np.mean(recalls))
 

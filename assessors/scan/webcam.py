@@ -7,6 +7,7 @@ import numpy as np
 from assessors.base import Evidence, NotApplicableError
 from assessors.models.graphs import open_graph
 from assessors.results import Record
+from assessors.scan.learning import LEAST_RECALL
 from assessors.scan.looks import ELSEWHERE, Looks
 from assessors.scan.setup import WEBCAM_FILE
 from assessors.video.film import Picture, Reader, read_film
@@ -33,7 +34,21 @@ class WebcamCard(Record):
 
     @property
     def accepted(self) -> bool:
-        return self.accuracy >= LEAST_ACCURACY
+        return self.accuracy >= LEAST_ACCURACY and self.worst >= LEAST_RECALL
+
+    @property
+    def worst(self) -> float:
+        return min(row[number] / max(1, sum(row)) for number, row in enumerate(self.confusion))
+
+    @property
+    def verdict(self) -> str:
+        figures = f"The webcam was {self.accuracy:.0%} right on the last round, and {self.worst:.0%} on its worst area"
+        if self.accepted:
+            return f"{figures}, so it will be used."
+        return (
+            f"{figures}. It takes {LEAST_ACCURACY:.0%} and {LEAST_RECALL:.0%} to be used. Light the face, bring the "
+            "camera nearer or name fewer areas, and calibrate again."
+        )
 
 
 def seen(picture: Picture) -> tuple[Floats, Floats]:
@@ -57,10 +72,7 @@ def filmed_looks(evidence: Evidence, folder: Path | None) -> Looks:
     if card.format_version > 1:
         raise DownwindError(f"{folder} was made by a newer Downwind. Upgrade it.")
     if not card.accepted:
-        raise NotApplicableError(
-            f"The webcam told the instruments apart {card.accuracy:.0%} of the time in the calibration, and it takes "
-            f"{LEAST_ACCURACY:.0%}. Light the face, bring the camera nearer or name fewer areas, and calibrate again."
-        )
+        raise NotApplicableError(card.verdict)
     session, before = open_graph(folder / GRAPH_FILE), [np.full((SIDE_PX, SIDE_PX), np.nan, np.float32)]
 
     def read(picture: Picture) -> Floats:

@@ -28,7 +28,7 @@ PENALTIES = (0.03, 0.1, 0.3, 1.0)  # C, chosen inside the training folds
 INNER_FOLDS = 4
 FEWEST_PILOTS = 3  # with both classes, for a head
 WINDOWS_A_PILOT = 10  # the weight of each, however long they were recorded
-# In standard deviations. A larger change of the EEG is a clenched jaw, while the heart must still tell hard from harder.
+# In standard deviations. More than this in the EEG is a clenched jaw, but the heart must still tell hard from harder.
 LARGEST = np.array([4.0 if MEASURES[name].sensor == "brain" else 12.0 for name in FEATURES], np.float32)
 HEART = ("heart rate", "variability", "T wave")  # each needs a better sensor than the last
 

@@ -33,4 +33,4 @@ def test_a_webcam_is_used_only_after_a_calibration_that_it_passes(tmp_path, face
     assert len(called) >= 3 and called == [x.value for x in looks[:-1]]
     card = made.folder / "calibration/webcam.json"
     card.write_text(json.dumps(json.loads(card.read_text()) | {"accuracy": 0.7}))
-    assert "70% of the time" in downwind.assess(flight).assessors["scan"].reason
+    assert "70% right" in downwind.assess(flight).assessors["scan"].reason
