@@ -47,6 +47,7 @@ class DownwindApp(App[Exception]):
         self._notices = notices
         self._debrief, self._outing = debrief, outing
         self._flying: FlyingScreen | None = None
+        self.just_flown: str | None = None  # a flight's id, until the logbook has put its cursor there
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         for name in [name for name in self.available_themes if "ansi" in name]:
@@ -172,6 +173,7 @@ class DownwindApp(App[Exception]):
         elif isinstance(flown, Exception):
             await self.push_screen_wait(Notice("Not flown", explained(flown)))
         else:
+            self.just_flown = flown.id
             while len(self.screen_stack) > 2 or (len(self.screen_stack) == 2 and self.screen.name != "logbook"):
                 await self.pop_screen()
             for message in flying.desk.last_words:

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from recordings.units import clock_text
 from tui.wording import capital, counted, figure, model_note
 
 if TYPE_CHECKING:
@@ -64,8 +66,12 @@ def _workload(load: "Workload") -> str:
     if not load.windows:
         return "No stretch was clean enough to measure."
     raised = sum(each.value > RAISED for each in load.windows) / len(load.windows)
+    # The windows overlap, and a sensor may have been worn for only part of the flight.
+    measured_s = sum(min(x.end_s, after.start_s) - x.start_s for x, after in pairwise(load.windows))
+    measured_s += load.windows[-1].end_s - load.windows[-1].start_s
     return (
-        f"Raised against rest for {raised:.0%} of the time, usually {load.usual:.2f}, from {', '.join(load.sensors)}."
+        f"Raised against rest for {raised:.0%} of the {clock_text(measured_s)} measured, "
+        f"usually {load.usual:.2f} of 1, from {', '.join(load.sensors)}."
     )
 
 
@@ -80,11 +86,11 @@ def _cognition(cognition: "Cognition") -> str:
 
 
 def _difficulty(felt: "Difficulty") -> str:
-    flown = "" if felt.level is None else f", flying level {felt.level}"
+    flown = "It" if felt.level is None else f"Level {felt.level}"
     ability = felt.why_no_ability or ""
     if felt.ability is not None:
-        ability = f"{felt.ability:.0f}% of {counted(felt.peers, 'other pilot')} found it harder."
-    return f"Felt like level {felt.experienced:.1f}{flown}. {ability}".strip()
+        ability = f"Of {counted(felt.peers, 'other pilot')}, {felt.ability:.0f}% found it harder."
+    return f"{flown} felt like level {felt.experienced:.1f}. {ability}".strip()
 
 
 def _safety(safety: "Safety") -> str:

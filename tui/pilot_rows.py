@@ -10,10 +10,12 @@ from assessors.scan.results import PhaseScan
 from recordings.units import clock_text
 from tui.headlines import headlines, measure_text, shares
 from tui.rows import Row, section
-from tui.wording import capital, counted, span_text, why_empty
+from tui.wording import capital, counted, shortened, span_text, why_empty
 from workflows.debrief import Debrief
 
 MOST_TRANSITIONS = 3
+AREA_COLUMNS = 19
+PHASE_KEY = "Share of the time, looks × their mean length, and the longest time unseen."
 
 
 def _headline(assessment: Assessment, name: str, *remarks: str | None) -> Row:
@@ -30,6 +32,7 @@ def scan(debrief: Debrief) -> list[Row]:
     for each in result.not_measured:
         lost_s[each.name] += round(each.end_s - each.start_s)
     windows = f"Windows: {shares(each.name for each in result.windows)}." * bool(result.windows)
+    phases = [_phase(assessment, each) for each in result.phases]
     faults = (
         Row(
             f"{capital(x.kind)}: {x.instrument}",
@@ -41,16 +44,17 @@ def scan(debrief: Debrief) -> list[Row]:
     )
     return [
         _headline(assessment, "scan", windows, f"{capital(result.source).rstrip('.')}.", *result.remarks),
-        *section("By phase", (_phase(assessment, each) for each in result.phases)),
         *section("Faults", faults),
+        *section("By phase", [Row(remark=PHASE_KEY), *phases] if phases else ()),
         *section("Not measured", (f"{capital(why)}: {seconds} s" for why, seconds in lost_s.items() if seconds)),
     ]
 
 
 def _phase(assessment: Assessment, phase: PhaseScan) -> Row:
     uses = sorted(phase.areas, key=lambda use: -use.share)
+    width = min(max((len(use.area) for use in uses), default=0), AREA_COLUMNS)
     lines = [
-        f"{use.area:15}{use.share:4.0%} {use.dwells:3} × {use.mean_dwell_s or 0:.1f} s, "
+        f"{shortened(use.area, width):{width}} {use.share:4.0%} {use.dwells:3} × {use.mean_dwell_s or 0:.1f} s, "
         f"unseen {use.longest_unseen_s:.0f} s"
         for use in uses
         if use.dwells
@@ -123,7 +127,7 @@ def body(debrief: Debrief) -> list[Row]:
         return [_headline(assessment, "body"), *difficulty]
     own = result.baseline == debrief.flight.id
     rest = (
-        f"The rest is in {'this flight' if own else f'flight {result.baseline}'}."
+        f"Measured against the rest in {'this flight' if own else f'flight {result.baseline}'}."
         if result.baseline
         else result.why_no_baseline
     )
@@ -160,7 +164,7 @@ def conflicts(safety: Safety) -> list[Row]:
             f"{'✓' if x.ruling else '?'} {span_text(x.start_s, x.end_s)}",
             f"ruled {x.ruling}" if x.ruling else "no ruling yet",
             _sources(x.scan, x.mind),
-            f"Conflict {x.conflict:.2f}",
+            f"Conflict {x.conflict:.2f} of 1",
             (x.start_s, x.end_s),
             tone="good" if x.ruling else "bad",
         )

@@ -11,6 +11,7 @@ from recordings.marks import Label
 from recordings.units import clock_text
 from scenarios.legs import Leg
 from tui import wording
+from tui.headlines import headlines
 from tui.landings import approach_lines
 from tui.wording import FIRST_FINDINGS, capital, span_text
 from workflows.debrief import Debrief
@@ -50,8 +51,13 @@ def findings(debrief: Debrief) -> list[Row]:
         *section("To work on", rows[:FIRST_FINDINGS] or [nothing]),
         *section("Instructor's notes", notes(debrief)),
         *section("Also", rows[FIRST_FINDINGS:]),
+        *section("The pilot", _pilot(assessment) if assessment.grade is None else ()),
         *section("Not measured", () if rows else wording.not_measured(assessment)),
     ]
+
+
+def _pilot(assessment: Assessment) -> list[Row]:
+    return [Row(capital(name), text=text) for name, text in headlines(assessment).items()]
 
 
 def _channel(assessment: Assessment, finding: Finding) -> str | None:

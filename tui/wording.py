@@ -40,7 +40,6 @@ FILLED_BY = {
     "scan": "An eye tracker, or a webcam and the calibration lesson, would fill this.",
     "cognition": "It takes the cognition lesson, flown with body sensors.",
     "attention": "A webcam or an eye tracker would fill this.",
-    "safety": "It takes the scan, with workload or attention.",
 }
 FLIGHT_COLUMNS = ("Flight", "When", "Pilot", "What", "Aircraft", "Length")
 
@@ -69,6 +68,11 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def shortened(name: str, columns: int) -> str:
+    """In the middle, since long names tend to begin alike."""
+    return name if len(name) <= columns else f"{name[: columns - 4]}…{name[-3:]}"
+
+
 def counted(count: int, thing: str) -> str:
     return f"{count} {thing}{'s' * (count != 1)}"
 
@@ -83,7 +87,7 @@ def span_text(start_s: float, end_s: float) -> str:
 
 
 def alert_text(alert: "Alert") -> str:
-    return f"{ALERT_MARKS[alert.grade]} {alert.grade.upper()}  {alert.text}"
+    return f"{ALERT_MARKS[alert.grade]} {alert.grade.upper()}  {capital(alert.text)}"
 
 
 def why_empty(assessment: "Assessment", assessor: str) -> str:

@@ -30,6 +30,8 @@ Baseline = Annotated[
 Rig = Annotated[str | None, typer.Option(metavar="NAME", help="The saved sensors to start, if not the default rig.")]
 Host = Annotated[str | None, typer.Option(metavar="HOST[:PORT]", help="Where X-Plane runs. Default: this computer.")]
 
+ONLY_READ = "This file was only read, so it is not `last`. `downwind import FILE --pilot ID` adds it to the logbook."
+
 
 def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
@@ -70,7 +72,7 @@ def show_results(
     elif on_screen:
         from tui.app import DownwindApp
 
-        DownwindApp(ready).launch()
+        DownwindApp(ready, notices=() if flight.folder else [ONLY_READ]).launch()
     else:
         from tui.summary import summary
         from tui.wording import left_out

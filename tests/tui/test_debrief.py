@@ -10,6 +10,7 @@ from tests.sketch import Sketch
 from tests.tui.driving import AWKWARD, SMALL, drive
 from tests.tui.samples import REVIEWED_S, logged_flight, sample_debrief
 from workflows.debrief import debrief
+from workflows.logbook import open_flight
 from workflows.overlay import REFERENCE_PILOT
 from workflows.preferences import remembered
 
@@ -155,3 +156,14 @@ def test_help_the_palette_and_the_theme(tmp_path):
         await user.until(lambda: remembered().get("theme") == "downwind-light")
 
     drive(script, SMALL, debrief=debrief(logged_flight(tmp_path)))
+
+
+def test_a_strap_alone_is_summed_up_and_its_plot_gets_the_room_of_the_empty_ones(tmp_path):
+    path = tmp_path / "strap.csv"
+    path.write_text("RR\n" + "".join(f"{800 + 10 * (n % 7)}\n" for n in range(120)))
+
+    async def script(user):
+        await user.sees("The pilot", "Heart rate 72", "There is no flight data")
+        await user.until(lambda: user.place_of("─Heart rate, bpm")[1] < 14)
+
+    drive(script, debrief=debrief(open_flight(path)))

@@ -1,13 +1,18 @@
 import pytest
 
 import downwind
+from assessors.safety.results import Alert
 from recordings.errors import DownwindError
+from recordings.kinds import AircraftState
 from recordings.logbook import list_flights
+from simlink.xplane.diagnosis import Check
 from tests.lessons import events, labels
 from tests.tui.driving import AWKWARD, SMALL, drive
+from tests.tui.samples import logged_flight
 from tests.xplane_standin import StandIn
 from tui.screens import ratings
 from tui.screens.flying import Outing, lesson_outing
+from workflows.desk import Progress
 from workflows.preferences import remember
 from workflows.request import LessonRequest, prepare
 
@@ -106,3 +111,42 @@ def test_a_flight_is_saved_even_if_the_app_is_closed_under_it():
     drive(script, SMALL, outing=lesson_outing(prepare(LessonRequest("circuit", virtual="expert", speed=2, body=False))))
     flight = downwind.open("last")
     assert events(flight, "end")[0].detail == {"reason": "stopped"}
+
+
+def test_an_ils_shows_its_needles_and_a_caution_that_has_passed_stays_listed():
+    lesson = prepare(LessonRequest("ils", aircraft="c172"))
+    state = AircraftState(localizer_fsd=-0.4, glide_slope_fsd=1.7)
+
+    def run(desk):
+        desk.brief(lesson.scenario.brief(lesson.profile, lesson.runway, 1))
+        for time_s, grade in enumerate(("advisory", "caution", "warning"), 61):
+            alert = Alert(topic="scan", grade=grade, text=f"unseen for {time_s - 50} s", since_s=50)
+            desk.progress(Progress(time_s, "final", state, alerts=(alert,)))
+        desk.progress(Progress(70, "final", state))
+        desk.stop.wait()
+        raise DownwindError("Only a picture.")
+
+    async def script(user):
+        await user.sees("01:10 final  ILS 40% left, 100% high", "Earlier alerts", "01:02 ■ WARNING  Unseen for 13 s")
+        assert user.text.count("Unseen") == 1
+
+    drive(script, outing=Outing(run))
+
+
+def test_the_logbook_comes_back_on_the_flight_that_was_just_flown(tmp_path):
+    older = logged_flight(tmp_path, "P07", 0)
+
+    async def script(user):
+        await user.sees(older.id)
+        newer = logged_flight(tmp_path, "P08", 1)
+        user.app.fly(Outing(lambda _: newer))
+        await user.sees("Summary")
+        await user.press("escape", sees=("Logbook: 2 flights", newer.id))
+
+    drive(script, SMALL)
+
+
+def test_a_fault_in_the_pre_flight_check_shows_in_a_small_window(monkeypatch):
+    checks = [Check("Sensor", True, "gives a good signal.")] * 15 + [Check("Sensor", False, "ecg is flat.")]
+    monkeypatch.setattr("tui.screens.setup.preflight", lambda *_, **__: checks)
+    drive(lambda user: user.press("f", sees="ecg is flat."), SMALL)

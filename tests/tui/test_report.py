@@ -60,7 +60,7 @@ def test_every_assessor_has_its_place_and_simulated_people_are_named(tmp_path):
             "80.0 bpm",
         ):
             assert words in text
-        assert "60% of 10 other pilots found it harder. By a model trained on simulated people." in text
+        assert "Of 10 other pilots, 60% found it harder. By a model trained on simulated people." in text
 
 
 def test_a_report_replaces_only_a_report(tmp_path, log):

@@ -8,7 +8,7 @@ from assessors.scan.results import Region
 from tui.charts.lanes import by_name, current, lanes, within
 from tui.charts.look import Look
 from tui.charts.model import Axis, Box, Chart, Heat, Line, Mark, Text, to_scale
-from tui.wording import why_empty
+from tui.wording import shortened, why_empty
 from workflows.debrief import Debrief
 
 WIDE, HIGH = 16, 9
@@ -97,4 +97,4 @@ def looks(debrief: Debrief, look: Look) -> Chart:
 
 
 def _lane_name(area: str) -> str:
-    return area if len(area) <= LONGEST_NAME else SHORT_NAMES.get(area, f"{area[: LONGEST_NAME - 4]}…{area[-3:]}")
+    return area if len(area) <= LONGEST_NAME else SHORT_NAMES.get(area, shortened(area, LONGEST_NAME))

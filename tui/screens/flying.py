@@ -1,6 +1,7 @@
 """The screen while something is being flown."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from textual.containers import Container, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from assessors.safety.results import Alert
 from recordings.flight import Flight
 from recordings.kinds import AircraftState
 from recordings.units import clock_text
@@ -38,7 +40,7 @@ from workflows.request import Lesson
 
 REFRESH_S = 0.2
 TRACK_STEP_S, TRACK_POINTS = 1.0, 1800
-MOST_ALERTS = 3
+MOST_ALERTS, MOST_EARLIER = 3, 8
 ALERT_STYLES = {"advisory": "$text-primary", "caution": "bold $text-warning", "warning": "bold reverse $text-error"}
 LESSON_ONLY = ("pause", "weather", "engine", "instructor", "reject")
 
@@ -79,6 +81,7 @@ class ScreenDesk(Desk):
         self.told: deque[str] = deque(maxlen=50)
         self.last_words: list[str] = []  # told after the flying, when the screen is about to go
         self.keys: deque[str] = deque()
+        self.alerted: dict[tuple[str, float], tuple[float, Alert]] = {}  # when each began, and it at its last
         self.track: deque[tuple[float, float, float]] = deque(maxlen=TRACK_POINTS)
 
     def tell(self, message: str) -> None:
@@ -95,6 +98,10 @@ class ScreenDesk(Desk):
         self.latest, self.last_words = progress, []
         if self.track and progress.elapsed_s < self.track[-1][0]:
             self.track.clear()  # another recording has begun
+            self.alerted.clear()
+        for alert in (each for each in progress.alerts if each.grade != "advisory"):
+            key = (alert.topic, alert.since_s)
+            self.alerted[key] = (self.alerted[key][0] if key in self.alerted else progress.elapsed_s, alert)
         if not self.track or progress.elapsed_s >= self.track[-1][0] + TRACK_STEP_S:
             self.track.append((progress.elapsed_s, progress.state.latitude_deg, progress.state.longitude_deg))
 
@@ -207,6 +214,7 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
         status = Content.assemble(
             (doing, "bold"),
             *(each for x in flags if x for each in (" ", (x, "bold reverse $text-error"))),
+            _needles_text(self._state) * (briefing is not None and briefing.task == "ils"),
             f"  {title}",
         )
         self._say("status", simulated_badge(self._outing.simulated) + status)
@@ -217,9 +225,10 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
         told = [Content.styled(message, "$text-warning") for message in reversed(desk.told.copy())]
         briefed = [Content(line) for line in (*briefing.figures(), briefing.text) if line] if briefing else []
         self._say("briefing", Content("\n").join([*told, *briefed]))
-        nothing = "The body is simulated." if self._outing.simulated else "None is connected."
+        nothing = "The body is simulated." if self._outing.simulated else "None is connected." * bool(latest)
         health = sorted(latest.health, key=lambda each: each.ok) if latest else []
-        self._say("sensors", Content("\n").join(map(_health_line, health)) or Content.styled(nothing, "dim"))
+        sensors = [*map(_health_line, health)] or [Content.styled(nothing, "dim")]
+        self._say("sensors", Content("\n").join([*sensors, *_earlier_alerts(desk)]))
         if latest:
             self._instruments.move_cursor(latest.elapsed_s)
             self._track.move_cursor(latest.elapsed_s)
@@ -289,6 +298,21 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
             title = "Quit in flight?" if leaving else "Stop the flight?"
             self._question = Confirm(title, "What has been flown is saved, and the simulator is put back as it was.")
             self.app.push_screen(self._question, answered)
+
+
+def _earlier_alerts(desk: ScreenDesk) -> list[Content]:
+    """An alert goes within seconds, and an instructor can't watch the screen all the time."""
+    now = desk.latest.alerts if desk.latest else ()
+    past = [(time_s, alert) for time_s, alert in desk.alerted.copy().values() if alert not in now][-MOST_EARLIER:]
+    lines = [Content.assemble((f"{clock_text(time_s)} ", "dim"), alert_text(alert)) for time_s, alert in past[::-1]]
+    return [Content.styled("Earlier alerts", "bold"), *lines] if lines else []
+
+
+def _needles_text(state: AircraftState) -> str:
+    """Where the aircraft is, in shares of full scale."""
+    needles = ((state.localizer_fsd, "left", "right"), (state.glide_slope_fsd, "low", "high"))
+    off = [f"{min(abs(x), 1):.0%} {above if x > 0 else below}" for x, below, above in needles if math.isfinite(x)]
+    return f"  ILS {', '.join(off)}" if off else ""
 
 
 def _health_line(stream: StreamHealth) -> Content:

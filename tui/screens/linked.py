@@ -35,6 +35,7 @@ from workflows.debrief import Debrief
 PLAY_SPEEDS = (1, 2, 4, 8, 16, 32)
 FRAME_S = 0.1
 DEG_A_COLUMN = 3
+BLANK_ROWS = 4
 
 
 def page_keys(pages: Sequence[Page]) -> list[BindingType]:
@@ -198,10 +199,16 @@ class LinkedScreen(BaseScreen[Debrief]):
             view.move_cursor(self.playhead.time_s)
         return self._views
 
+    @on(ChartView.BlankChanged)
     def _arrange(self) -> None:
         plots, panels = self.query_one("#plots"), self.page.panels_for(self.debrief)
-        firsts = [x for n, x in enumerate(panels) if not (x.half and sum(each.half for each in panels[:n]) % 2)]
-        plots.styles.grid_rows = " ".join(f"{panel.height}fr" for panel in firsts)
+        # A plot with no data keeps only the room to say why, if another can use the rest.
+        blank = [view.blank and not panel.half for view, panel in zip(self._views, panels, strict=False)]
+        plots.styles.grid_rows = " ".join(
+            str(BLANK_ROWS) if shrunk and not all(blank) else f"{panel.height}fr"
+            for n, (panel, shrunk) in enumerate(zip(panels, blank, strict=False))
+            if not (panel.half and sum(each.half for each in panels[:n]) % 2)
+        )
         plots.set_class(self._enlarged or not self._roomy, "-single")
         for number, view in enumerate(self._views):
             view.set_class(number == self._chosen_plot, "-chosen")

@@ -180,6 +180,8 @@ class LogbookScreen(BaseScreen[None]):
         self._found = sorted(
             sorted(found, key=ORDERS["When"], reverse=True), key=ORDERS[self._order], reverse=self._falling
         )
+        if any(each.flight["id"] == self.app.just_flown for each in self._entries):
+            chosen, self.app.just_flown = self.app.just_flown, None
         row = next((n for n, each in enumerate(self._found) if each.flight["id"] == chosen), row)
         self._table.clear(columns=True)
         for name, width in self._columns.items():

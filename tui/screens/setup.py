@@ -224,9 +224,11 @@ class SetupScreen(BaseScreen[None]):
 
     @work(exclusive=True, group="checks", thread=True)
     def _check(self, request: LessonRequest) -> None:
-        worker, lines = get_current_worker(), list[Content]()
+        worker, checks = get_current_worker(), list[Check]()
 
         def show(*last: Content) -> None:
+            # Faults come first, or a small window would show only what is well.
+            lines = map(_check_line, sorted(checks, key=lambda check: check.ok is not False))
             if not worker.is_cancelled:
                 self.call_later(self._show, "checks", Content("\n").join([*lines, *last]))
 
@@ -235,10 +237,10 @@ class SetupScreen(BaseScreen[None]):
                 for check in preflight(request.host, request.rig, virtual=request.virtual is not None):
                     if worker.is_cancelled:
                         return
-                    lines.append(_check_line(check))
+                    checks.append(check)
                     show(Content.styled("Checking…", "dim"))
             except Exception as error:
-                lines.append(Content.styled(f"✗ {explained(error)}", "$text-error"))
+                checks.append(Check("Not checked", False, explained(error)))
         show()
 
     def _show(self, pane: str, text: Content) -> None:

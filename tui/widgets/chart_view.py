@@ -55,6 +55,9 @@ class ChartView(Widget):
         columns: int
         rows: int
 
+    class BlankChanged(Message):
+        """It has turned out to have nothing to plot, or has something again."""
+
     def __init__(self, draw: Callable[[tuple[int, int]], Chart], margin: int = 0, id: str | None = None) -> None:
         super().__init__(id=id)
         self._draw, self._margin = draw, margin
@@ -64,6 +67,10 @@ class ChartView(Widget):
         self._styles: dict[int, Style] = {}
         self._dragged, self._titled = False, ""
         self.chart: Chart | None = None  # as last drawn
+
+    @property
+    def blank(self) -> bool:
+        return bool(self.chart and self.chart.empty)
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._restyle())
@@ -86,6 +93,8 @@ class ChartView(Widget):
             except Exception as error:  # one plot must not end a flight, or take the rest of a debrief with it
                 chart = Chart("Not drawn", empty=explained(error))
                 self._still = Canvas(chart, columns, rows)
+            if bool(chart.empty) != self.blank:
+                self.post_message(self.BlankChanged())
             self.chart = chart
             self._shown = self._still.at(self._time_s)
             title = Content.assemble((chart.title, "bold"), (f"  {chart.key}" * bool(chart.key), "dim"))
