@@ -52,9 +52,10 @@ def advice(standing: Standing) -> dict[str, list[str]]:
         f"{scenario} {level}: {', '.join(f'{grade:.0f}' for grade in grades[-SPARK_FLIGHTS:])}"
         for (scenario, level), grades in standing.levels.items()
     ]
+    none = f"No fault came twice in the last {min(RECENT, len(standing.sorties))} flights."
     return {
         "Fly next": [f"{capital(suggestion.scenario)}, level {suggestion.level}: {suggestion.reason}"],
-        "Recurring faults": recurring or [f"No fault came twice in the last {RECENT} flights."],
+        "Recurring faults": recurring or [none if len(standing.sorties) > 1 else "It takes two flights to tell."],
         "Grades by lesson and level": levels or ["No lesson has been flown; logs have no level."],
     }
 

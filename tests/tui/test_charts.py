@@ -9,7 +9,7 @@ from tests.imports import import_logs
 from tests.sketch import one_circuit
 from tests.tui.samples import logged_flight, sample_debrief
 from tui.charts.canvas import Canvas
-from tui.charts.lanes import coverage
+from tui.charts.lanes import coverage, lanes
 from tui.charts.look import Look
 from tui.charts.model import Axis, Chart, Line, extremes
 from tui.pages import DEBRIEF_PAGES, REVIEW_PAGES
@@ -38,6 +38,12 @@ def test_thinning_loses_no_peak():
 
 def test_a_lane_is_shaded_by_the_time_that_it_covers():
     assert coverage([(0.5, 2), (3.25, 3.5)], np.arange(5.0)).tolist() == [0.5, 1, 0, 0.25]
+
+
+def test_lanes_are_evenly_spaced_at_any_height():
+    for rows in range(15, 50):
+        canvas = Canvas(lanes("", Look((0, 9), (40, rows)), {f"lane {n}": [] for n in range(14)}), 40, rows)
+        assert len(set(np.diff([row for row in range(rows) if "lane" in canvas.line(row)]))) == 1
 
 
 def test_every_plot_fits_any_window_and_any_view(tmp_path):

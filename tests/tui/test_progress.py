@@ -32,7 +32,7 @@ def test_progress_counts_the_instructors_grade_and_not_an_excluded_flight(tmp_pa
         await user.press("p", sees="Grade, by flight")
         await user.press("p", sees=f"{AWKWARD}: skills")
         await user.press("d", sees="Grade 42, set by the instructor")
-        await user.press("escape", "down", "p", sees="No fault came twice")
+        await user.press("escape", "down", "p", sees="It takes two flights to tell")
 
     drive(script, SMALL)
     (standing,) = json.loads(downwind_command("progress", "--pilot", AWKWARD, "--json").stdout)

@@ -57,10 +57,9 @@ def lanes(
     """As many as there is room for, in the order given."""
     rows = max(look.size[1] - 1, 1)
     names = list(named)[:rows]
-    # A whole number of rows to each lane, or some would look nearer to each other than the rest.
-    y = Axis(
-        (rows / min(rows // len(names), 2) if look.in_cells else len(names)) - 0.5, -0.5, names=dict(enumerate(names))
-    )
+    # A whole number of rows to each lane, and each in the middle of a row, or some would look nearer than the rest.
+    apart = min(rows // len(names), 2) if look.in_cells else 1
+    y = Axis(((rows if look.in_cells else len(names)) - 0.5) / apart, -0.5 / apart, names=dict(enumerate(names)))
     edges_s = np.linspace(*look.span_s, max(look.size[0] - 13, 8))
     marks = look.highlight(y)
     for lane, name in enumerate(names):
