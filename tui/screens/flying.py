@@ -125,6 +125,7 @@ class FlyingScreen(BaseScreen[Flight | Exception]):
     ]
     DEFAULT_CSS = """
     FlyingScreen {
+        #status { text-wrap: nowrap; text-overflow: ellipsis; }
         #calls { height: auto; }
         #prompt { height: auto; padding: 0 1; text-align: center; text-style: bold; }
         #prompt.-shown { background: $primary 45%; }
