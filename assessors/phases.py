@@ -18,4 +18,4 @@ def timeline_of(earlier: Mapping[str, Result]) -> Sequence[Maneuver]:
 
 def phase_at(earlier: Mapping[str, Result], time_s: float) -> str:
     timeline = timeline_of(earlier)
-    return next((x.name for x in timeline if x.start_s <= time_s < x.end_s), UNKNOWN if timeline else "recording")
+    return next((x.name for x in timeline if x.start_s <= time_s < x.end_s), UNKNOWN if timeline else "phase unknown")

@@ -72,7 +72,7 @@ def _require_inputs(assessor: Assessor, evidence: Evidence, results: dict[str, R
         )
     for name in assessor.streams:
         if name not in evidence.streams:
-            raise NotApplicableError(f"The flight has no {name} stream.")
+            raise NotApplicableError(f"The recording has no {name} data.")
     for name in assessor.earlier:
         if name not in results:
             raise NotApplicableError(f"It needs the results of the {name} assessor.")

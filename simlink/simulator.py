@@ -57,6 +57,7 @@ class Placement:
     roll_deg: float = 0.0
     flaps: float = 0.0
     gear: float = 1.0
+    parked: bool = False  # with the brake set
 
 
 class Frame(NamedTuple):

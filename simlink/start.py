@@ -1,9 +1,10 @@
 """Where each task begins."""
 
 import math
+from dataclasses import replace
 
 from recordings.units import FPS_PER_KT, FT_PER_NM
-from scenarios.briefing import Briefing
+from scenarios.briefing import PARKED_TASKS, Briefing
 from scenarios.glide_path import GLIDE_SLOPE, path_height_ft
 from scenarios.legs import Leg
 from scenarios.runway import Runway
@@ -23,7 +24,7 @@ def starting_place(briefing: Briefing, airwork_height_ft: float) -> Placement:
         height_ft = briefing.aerobatics_height_ft or airwork_height_ft
         return Placement(*runway.position(0), runway.course_deg, height_ft, briefing.aircraft.speeds.cruise_kt, gear=0)
     if briefing.first_leg != Leg.FINAL:
-        return lined_up(runway)
+        return replace(lined_up(runway), parked=briefing.task in PARKED_TASKS)
 
     along_ft = runway.aiming_point_ft - briefing.ils_distance_nm * FT_PER_NM
     height_ft = path_height_ft(runway, along_ft)

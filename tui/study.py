@@ -6,6 +6,8 @@ from workflows.study.review import Review
 
 def study_summary(review: Review) -> str:
     parts = [f"Study {review.study}: {review.flown} of {review.planned} flights flown."]
+    if not review.flown:
+        parts[0] += " A rehearsal is counted apart: add --virtual mixed to see it."
     for label, pilots in review.minutes.items():
         classes = list(next(iter(pilots.values())))
         rows = {pilot: list(minutes.values()) for pilot, minutes in pilots.items()}

@@ -51,7 +51,7 @@ def assess_attention(evidence: Evidence, earlier: Mapping[str, Result]) -> Atten
     if not (seen.sources or states):
         raise NotApplicableError(" ".join(remarks) or "The eye tracker gives neither the lids nor a stream of samples.")
     if states and film is None:
-        remarks.append("M3D-Net ran without a face.")
+        remarks.append("The attention model ran without a face, since there is no film that it can read.")
     if "webcam" in seen.sources:
         remarks.append("The rules for closed eyes and yawns have not been tried on real clips.")
     signs = _signs(evidence, seen)

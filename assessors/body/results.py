@@ -8,7 +8,7 @@ class Signal(Record):
 
     sensor: str  # heart, skin, breathing, eyes, muscle or brain
     stream: str
-    usable: float  # a share of its length
+    usable: float  # a share of the flight
     faults: tuple[Named, ...]  # the stretches that were masked, each named for why
     remarks: tuple[str, ...] = ()  # what was corrected
     refused: str | None = None  # why none of it was used

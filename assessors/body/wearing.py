@@ -13,11 +13,13 @@ from assessors.body.breathing import Breathing
 from assessors.body.eyes import Eyes
 from assessors.body.heart import Heart
 from assessors.body.muscle import Muscle
+from assessors.body.quality import Quality
 from assessors.body.results import Signal
 from assessors.body.sensor import FRAME_HZ, Sensor, UnusableError
 from assessors.body.skin import Skin
 from recordings.errors import DownwindError
 from recordings.streams import Floats, Stream
+from recordings.units import clock_text
 
 # The kinds of stream that can serve each sensor, the best first.
 SENSORS = {
@@ -94,13 +96,25 @@ def worn(evidence: Evidence, *, denoised: bool = True, only: Iterable[str] = SEN
                 signals.append(Signal(sensor=name, stream=stream, usable=0, faults=(), refused=why))
                 continue
             quality = sensor.quality
-            found = {"usable": quality.usable, "faults": quality.faults(), "refused": quality.why_refused()}
-            signals.append(Signal.model_validate({"sensor": name, "stream": stream, "remarks": sensor.remarks} | found))
+            found = {
+                "usable": min(1.0, quality.usable * len(quality.codes) / round(length_s)),
+                "faults": quality.faults(),
+                "refused": quality.why_refused(),
+            }
+            remarks = (*sensor.remarks, *_extent(quality, length_s))
+            signals.append(Signal.model_validate({"sensor": name, "stream": stream, "remarks": remarks} | found))
             if not found["refused"] and (good_s := quality.usable * len(quality.codes)) > 1.2 * best_s:
                 sensors[name], best_s = sensor, good_s
             if best_s >= GOOD_ENOUGH * length_s:
                 break
     return Worn(evidence.manifest.id, evidence.span_s, sensors, tuple(signals))
+
+
+def _extent(quality: Quality, flight_s: float) -> list[str]:
+    if len(quality.codes) > 0.9 * flight_s:
+        return []
+    start, end = clock_text(quality.start_s), clock_text(quality.start_s + len(quality.codes))
+    return [f"It was recorded only from {start} to {end}."]
 
 
 def worn_eyes(evidence: Evidence) -> Worn:

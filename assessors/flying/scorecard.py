@@ -83,8 +83,8 @@ class Scorecard:
         if excursions:
             start, stop, duration_s, severity = max(excursions, key=lambda excursion: excursion[3])
             peak = float(values[start + np.argmax(strain[start:stop])])
-            again = {1: "", 2: " Outside once more on this leg."}.get(
-                len(excursions), f" Outside {len(excursions) - 1} more times on this leg."
+            again = {1: "", 2: " Outside limits once more on this leg."}.get(
+                len(excursions), f" Outside limits {len(excursions) - 1} more times on this leg."
             )
             detail = band.evidence(peak, f" for {duration_s:.0f} s") + again
             when_s = times_of(track, slice(window.start + start, window.start + stop))

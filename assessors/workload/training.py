@@ -108,7 +108,10 @@ def _sets() -> list[tuple[str, ...]]:
 
 class WorkloadTask(Task):
     classes: tuple[str, ...] = ("ordinary", "raised")
-    needs = "It learns from stretches labelled workload = ordinary or raised, with body signals and a same-day rest."
+    needs = (
+        "It learns from stretches labelled ordinary and raised, with body signals and a same-day rest: "
+        "`downwind correct FLIGHT --label workload=raised@02:00-04:00`. For a study of levels, use `difficulty`."
+    )
     uses_body = True
     quick = True
 

@@ -111,7 +111,7 @@ class Placing:
             datarefs.THROTTLE: AIRBORNE_THROTTLE if placement.height_ft else 0.0,
             datarefs.FLAP_HANDLE: placement.flaps,
             datarefs.GEAR_HANDLE: round(placement.gear),
-            datarefs.PARKING_BRAKE: 0.0,
+            datarefs.PARKING_BRAKE: float(placement.parked),
         }
 
         def send() -> None:

@@ -20,7 +20,7 @@ def test_one_assessor_failing_or_skipping_stops_no_other(demo_flight):
     ]
     assessment = run_assessors(Evidence.of(demo_flight), assessors)
     assert [status.status for status in assessment.assessors.values()] == ["failed", "skipped", "skipped", "ok"]
-    assert assessment.assessors["heart"].reason == "The flight has no video stream."
+    assert assessment.assessors["heart"].reason == "The recording has no video data."
     assert assessment.grade is not None
 
 

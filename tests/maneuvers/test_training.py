@@ -54,7 +54,9 @@ def test_a_plan_is_flown_trained_on_exported_and_put_to_use(tmp_path, monkeypatc
     plan = tmp_path / "tiny.toml"
     plan.write_text('title = "Tiny"\npilots = 4\n[[blocks]]\nkind = "lesson"\nlessons = "mine.toml"')
     choice = training.rehearsed("maneuvers", str(plan), Desk())
-    model = training.train(training.gather("maneuvers", choice, lambda *_: None), folds=2, seed=0, report=lambda *_: None)
+    model = training.train(
+        training.gather("maneuvers", choice, lambda *_: None), folds=2, seed=0, report=lambda *_: None
+    )
     assert (model.card.accepted, model.card.trained_on) == (True, "simulated-flights")
     assert model_for("maneuvers", simulated=False).folder == model.folder
     assessment = downwind.assess(downwind.open(choice.flights()[0].id))

@@ -20,7 +20,8 @@ def filmed(path, text):
 
 def test_a_webcam_is_used_only_after_a_calibration_that_it_passes(tmp_path, face_models, monkeypatch):
     torch.set_num_threads(1)
-    monkeypatch.setattr("assessors.scan.webcam_training.RECIPE", Recipe(epochs=5, rate=1e-3, batch=16))
+    monkeypatch.setattr("assessors.scan.webcam_network.STAGES", 1)
+    monkeypatch.setattr("assessors.scan.webcam_training.RECIPE", Recipe(epochs=10, rate=1e-3, batch=8))
     made = filmed(
         tmp_path / "two.toml", 'task = "calibration"\n[calibration]\nareas = ["airspeed", "needles"]\nrounds = 3'
     )

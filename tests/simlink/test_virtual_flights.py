@@ -78,7 +78,7 @@ def test_right_hand_touch_and_goes_at_a_high_airport(tmp_path):
 def test_a_lesson_stopped_early_is_saved_and_does_not_pass_for_a_whole_one():
     desk = Desk()
     desk.progress = lambda progress: progress.elapsed_s > 70 and desk.stop.set()
-    flight = fly_lesson(DEMO, desk)
+    flight = fly_lesson(replace(DEMO, rest_min=None), desk)
     assert flight.events[-1].detail == {"reason": "stopped"}
     assessment = downwind.assess(flight)
     assert assessment.flying.coverage < 0.2

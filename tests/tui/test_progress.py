@@ -28,6 +28,7 @@ def test_progress_counts_the_instructors_grade_and_not_an_excluded_flight(tmp_pa
     logged_flight(tmp_path, "P02", 3)
 
     async def script(user):
+        await user.sees("4 flights", "P02")
         await user.press("down", "p", sees=("2 pilots, 3 graded flights", "Circuit height, in 2 of the last 2 flights"))
         await user.press("p", sees="Grade, by flight")
         await user.press("p", sees=f"{AWKWARD}: skills")

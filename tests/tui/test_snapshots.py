@@ -59,6 +59,7 @@ def test_the_logbook_progress_and_the_set_up(tmp_path, size):
     remember(virtual="novice")
 
     async def script(user):
+        await user.sees("3 flights", "P08")
         await user.press("p", sees="2 graded flights")
         await check(user, "progress")
         await user.press("escape")
