@@ -1,6 +1,6 @@
 """How quickly the screens open and answer, timed from outside: the real command, in a terminal of 160 by 48.
 
-python -m benchmarks.screens    (Linux or macOS; the first run takes minutes, to fly and assess its flights)
+python benchmarks/screens.py    (Linux or macOS; the first run takes minutes, to fly and assess its flights)
 """
 
 import fcntl
@@ -21,8 +21,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+from harness import scratch_home
 
-from benchmarks.harness import scratch_home
 from recordings.flight import Flight, describe
 from recordings.logbook import list_flights
 from recordings.store import seal

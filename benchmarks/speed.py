@@ -1,6 +1,6 @@
 """Every command, screen and public function on a 5-minute flight, the reference flight and one ten times as long.
 
-python -m benchmarks.speed [peer] [commands] [functions] [screens] [flying]      Linux or macOS; `peer` needs neurokit2
+python benchmarks/speed.py [peer] [commands] [functions] [screens] [flying]      Linux or macOS; `peer` needs neurokit2
 
 Each is a process of its own, so its time includes starting Python, and its memory is that process's peak.
 """
@@ -10,10 +10,12 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
-from benchmarks import screens
-from benchmarks.harness import scratch_home
-from benchmarks.recording_files import write_xdf
+import screens
+from harness import scratch_home
+from recording_files import write_xdf
+
 from recordings.flight import Flight, describe
 from recordings.logbook import list_flights
 from recordings.store import seal
@@ -51,8 +53,11 @@ def run(*arguments):
     return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3), output
 
 
-def row(name, results):
-    print(f"{name:36}" + "".join(f"{seconds:9.2f} s {mb:6.0f} MB" for seconds, mb, *_ in results), flush=True)
+def row(name, results, first=0):
+    print(
+        f"{name:{36 + 21 * first}}" + "".join(f"{seconds:9.2f} s {mb:6.0f} MB" for seconds, mb, *_ in results),
+        flush=True,
+    )
 
 
 def uncached(flight):
@@ -66,7 +71,11 @@ def three_flights():
     if short := [x.id for x in list_flights().flights if x.id.endswith("00000005")]:
         return open_flight(short[0]), reference, long
     streams = {name: stream.window(0, 300) for name, stream in reference.streams.items()}
-    return seal(Flight(describe(reference.manifest.origin, streams, "00000005"), streams)), reference, long
+    return (
+        seal(Flight(describe(replace(reference.manifest.origin, remarks=()), streams, "00000005"), streams)),
+        reference,
+        long,
+    )
 
 
 def peer(home, flights):
@@ -97,11 +106,17 @@ def commands(home, flights):
     row("assess", [run(*DOWNWIND, "assess", uncached(x).id) for x in flights])
     row("assess, again", [run(*DOWNWIND, "assess", x.id) for x in flights])
     row("report", [run(*DOWNWIND, "report", x.id, "-o", out / f"{x.id}.html") for x in flights])
-    row("correct", [run(*DOWNWIND, "correct", x.id, "--standard", "commercial") for x in flights])
+    row("correct, with a note", [run(*DOWNWIND, "correct", x.id, "--note", "01:00 Good lookout") for x in flights])
     for flight in flights:
         (flight.folder / "corrections.json").unlink()
-    for suffix in ("acmi", "npz", "downwind"):
+    for suffix in ("acmi", "downwind"):
         row(f"export .{suffix}", [run(*DOWNWIND, "export", x.id, "-o", out / f"{x.id}.{suffix}") for x in flights])
+    row("export .npz", [run(*DOWNWIND, "export", flights[1].id, "-o", out / "windows.npz")], first=1)
+    for name in ("bids", "csv"):
+        row(
+            f"export {name}",
+            [run(*DOWNWIND, "export", x.id, "--format", name, "-o", out / f"{name}{x.id}") for x in flights[:2]],
+        )
     os.environ["DOWNWIND_HOME"] = str(out / "home")
     row("import .downwind", [run(*DOWNWIND, "import", out / f"{x.id}.downwind") for x in flights])
     row("erase", [run(*DOWNWIND, "erase", "--flight", x.id, "--yes") for x in flights])

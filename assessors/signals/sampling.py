@@ -80,11 +80,14 @@ def evenly(time_s: Floats, values: Floats) -> Signal:
     start_s, steps_s = float(time_s[0]), np.diff(time_s)
     period_s = max(usual_s, period_s / SPARSEST)
     grid_s = start_s + period_s * np.arange(int((time_s[-1] - start_s) / period_s) + 1)
-    before = (time_s.searchsorted(grid_s, "right") - 1).clip(0, len(steps_s) - 1)
-    share = ((grid_s - time_s[before]) / np.maximum(steps_s[before], 1e-9)).astype(values.dtype)
+    places = np.interp(grid_s, time_s, np.arange(len(time_s), dtype=float))
+    before = places.astype(int).clip(max=len(steps_s) - 1)
+    share = (places - before).astype(values.dtype)
     share[(steps_s[before] > LONGEST_BRIDGE * period_s) & (share > 0)] = np.nan
-    earlier = values[..., before]
-    return Signal(start_s, 1 / period_s, earlier + share * (values[..., before + 1] - earlier))
+    even = np.empty((*values.shape[:-1], len(grid_s)), values.dtype)
+    for channel in np.ndindex(values.shape[:-1]):
+        even[channel] = values[channel].take(before) + share * np.diff(values[channel]).take(before)
+    return Signal(start_s, 1 / period_s, even)
 
 
 def bridged(values: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from math import isfinite
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from recordings.kinds import AIRCRAFT
 from recordings.store import open_sealed
 from recordings.units import M_PER_FT
 
+MOST_HZ = 32  # a replay shows no more
 DECIMALS = (8, 8, 2, 2, 2, 2)
 
 
@@ -48,16 +50,14 @@ def write_acmi(folders: Sequence[Path], path: Path) -> list[str]:
 
     with path.open("w", encoding="utf-8-sig", newline="\n") as file:
         file.write("\n".join(head) + "\n")
-        for row in np.flatnonzero(np.isfinite(transform[:, :3]).all(axis=1)):
-            place = "|".join(
-                "" if np.isnan(x) else f"{x:.{n}f}"
-                for x, n in zip(transform[row, :parts].tolist(), DECIMALS, strict=False)
-            )
-            readings = "".join(
-                f",{name}={values[row]:.5g}" for name, values in extras.items() if np.isfinite(values[row])
-            )
-            file.write(f"#{stream.time_s[row]:.3f}\n1,T={place}{readings}{identity}\n")
+        rows = np.flatnonzero(np.isfinite(transform[:, :3]).all(axis=1))
+        rows = rows[np.diff(np.floor(stream.time_s[rows] * MOST_HZ), prepend=-1) > 0]
+        table = np.column_stack([stream.time_s[rows], transform[rows, :parts], *(x[rows] for x in extras.values())])
+        for time_s, *cells in (row.tolist() for row in table):
+            place = "|".join(f"{x:.{n}f}" if isfinite(x) else "" for x, n in zip(cells[:parts], DECIMALS, strict=False))
+            readings = "".join(f",{name}={x:.5g}" for name, x in zip(extras, cells[parts:], strict=True) if isfinite(x))
+            file.write(f"#{time_s:.3f}\n1,T={place}{readings}{identity}\n")
             identity = ""
-            while marks and marks[-1][0] <= stream.time_s[row]:
+            while marks and marks[-1][0] <= time_s:
                 file.write(f"0,Event=Bookmark|1|{_text(marks.pop()[1])}\n")
     return []
