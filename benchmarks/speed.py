@@ -19,7 +19,9 @@ from recording_files import write_xdf
 from recordings.flight import Flight, describe
 from recordings.logbook import list_flights
 from recordings.store import seal
+from workflows.lesson import fly_lesson
 from workflows.logbook import open_flight
+from workflows.request import LessonRequest
 
 DOWNWIND = ("-m", "downwind")
 PEER = """
@@ -143,7 +145,13 @@ def flying(home, _):
             f"fly, {aircraft}: {json.loads(result[2])['flight']['duration_s'] / result[0]:.0f} times real time",
             [result],
         )
-    row("assess --all, of those six", [run(*DOWNWIND, "assess", "--all")])
+    for seed in range(26):
+        fly_lesson(LessonRequest("circuit", level=2, pilot=f"P{seed}", virtual="average", seed=seed, rest_min=1))
+    for cores in (1, os.cpu_count()):
+        for path in home.glob("flown/flights/*/*.cache"):
+            path.unlink()
+        os.environ["LOKY_MAX_CPU_COUNT"] = str(cores)
+        row(f"assess --all, 32 flights, cores: {cores}", [run(*DOWNWIND, "assess", "--all")])
     os.environ["DOWNWIND_HOME"] = str(home)
     shutil.rmtree(home / "flown")
 

@@ -30,7 +30,7 @@ from workflows.wearing import sensors, troubles, wait_for_signal
 
 PROGRESS_EVERY_S = 0.25
 READY = "Press a joystick button or any key to begin."
-DEMO = LessonRequest("circuit", level=2, pilot="demo", virtual="novice", seed=2, rest_min=1.5)
+DEMO = LessonRequest("circuit", level=2, pilot="demo", virtual="novice", seed=2, rest_min=1.25)
 
 
 class NotBegunError(DownwindError):
