@@ -5,8 +5,9 @@ import hashlib
 import json
 import os
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,8 @@ from recordings.flight import Flight
 from recordings.manifest import Manifest
 from recordings.store import open_sealed
 from recordings.streams import Floats
+
+BLOCK_VALUES = 2**19
 
 
 @contextmanager
@@ -106,12 +109,24 @@ def write_rows(path: Path, rows: Sequence[Mapping[str, object]], names: Sequence
 def write_samples(file: IO[bytes] | Any, columns: Sequence[Floats], separator: str, missing: str) -> None:
     """Rows of numbers, each with the fewest digits that read back as the same number."""
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style="none")
-    for start in range(0, len(columns[0]), 2**16):
-        parts = (column[start : start + 2**16] for column in columns)
+    rows, threads = max(2**10, BLOCK_VALUES // len(columns)), min(8, pa.cpu_count())
+
+    def block(start: int) -> Any:
+        parts = (column[start : start + rows] for column in columns)
         texts = [pa.array(part, mask=~np.isfinite(part)).cast(pa.string()).fill_null(missing) for part in parts]
         sink = pa.BufferOutputStream()
         pyarrow.csv.write_csv(pa.table(texts, names=[str(n) for n in range(len(texts))]), sink, options)
-        file.write(sink.getvalue())
+        return sink.getvalue()
+
+    # Spelling the numbers is most of the work. Only a few blocks wait for the file, however slow it is.
+    with ThreadPoolExecutor(threads) as pool:
+        ahead = deque[Future[Any]]()
+        for start in range(0, len(columns[0]), rows):
+            ahead.append(pool.submit(block, start))
+            if len(ahead) > threads:
+                file.write(ahead.popleft().result())
+        for waiting in ahead:
+            file.write(waiting.result())
 
 
 def write_json(path: Path, document: object) -> None:

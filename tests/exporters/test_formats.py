@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 
 from recordings.errors import DownwindError
+from recordings.exporters.output import write_samples
 from recordings.importers import read_log
 from tests.imports import import_logs
 from workflows.exporting import Windows, choose, export
@@ -63,6 +65,12 @@ def test_csv_has_the_cogpilot_naming_and_reads_back(make_flight, tmp_path, monke
         assert back.streams[name].channels == stream.channels
         np.testing.assert_allclose(back.streams[name].values, stream.values, rtol=1e-12)
         np.testing.assert_allclose(back.streams[name].time_s, stream.time_s, atol=3e-5)
+
+
+def test_samples_that_are_spelt_on_many_threads_keep_their_order():
+    numbers = np.arange(2e6)
+    write_samples(file := io.BytesIO(), [numbers], ",", "")
+    np.testing.assert_array_equal(np.fromstring(file.getvalue(), sep="\n"), numbers)
 
 
 def test_a_table_copied_on_its_own_still_says_that_it_is_simulated(make_flight, tmp_path):

@@ -75,6 +75,27 @@ def test_a_lesson_in_xplane_obeys_each_key_then_is_rated_and_debriefed(monkeypat
     assert events(flight, "rating")[0].detail["score"] == 35
 
 
+def test_a_sensor_that_fails_in_flight_is_shown_and_costs_nothing_else(monkeypatch):
+    monkeypatch.setattr("simlink.sound.player", lambda: None)
+
+    async def script(user):
+        with downwind.Sensor("heart_rate", "heart_rate_bpm", name="strap") as strap:
+            await user.sees("any key to begin")
+            await user.press("space", sees="take-off")
+            await user.until(lambda: strap.push(72) or "✓ strap" in user.text)
+        await user.sees("✗ strap")
+        await user.press("m", sees="Marked")
+        await user.press("s", sees="Stop the flight?")
+        await user.press("y", sees="Summary")
+
+    with StandIn(speed=1) as standin:
+        drive(script, SMALL, outing=lesson_outing(prepare(LessonRequest("circuit", host=standin.host))))
+    flight = downwind.open("last")
+    (fault,) = (x for x in labels(flight, "fault:strap") if x.value == "disconnected")
+    assert set(flight.streams["strap"].values[:, 0]) == {72}
+    assert flight.streams["aircraft"].time_s[-1] > fault.start_s
+
+
 def test_a_mistake_in_the_settings_is_named_before_anything_is_flown():
     remember(virtual="expert")
 
