@@ -25,6 +25,7 @@ from harness import scratch_home
 
 from recordings.flight import Flight, describe
 from recordings.logbook import list_flights
+from recordings.marks import Label
 from recordings.store import seal
 from workflows.debrief import debrief
 from workflows.logbook import open_flight
@@ -114,6 +115,11 @@ def steps_ms(flight, home, keys):
     return times_ms
 
 
+def sealed(origin, streams, tag):
+    manifest = describe(origin, streams, tag)
+    return seal(Flight(manifest, streams, [Label("level", origin.lesson["level"], 0, manifest.duration_s)]))
+
+
 def ten_times(flight):
     period_s = flight.duration_s + 1 / 256
     streams = {
@@ -124,7 +130,7 @@ def ten_times(flight):
         )
         for name, stream in flight.streams.items()
     }
-    return seal(Flight(describe(flight.manifest.origin, streams, "00000010"), streams))
+    return sealed(flight.manifest.origin, streams, "00000010")
 
 
 def flights():

@@ -1,29 +1,27 @@
 """Every command, screen and public function on a 5-minute flight, the reference flight and one ten times as long.
 
-python benchmarks/speed.py [peer] [commands] [functions] [screens] [flying]      Linux or macOS; `peer` needs neurokit2
+python benchmarks/speed.py [peer] [commands] [functions] [flying] [lab] [screens]
 
+It needs Linux or macOS, and neurokit2 for `peer`.
 Each is a process of its own, so its time includes starting Python, and its memory is that process's peak.
 """
 
 import json
 import os
 import shutil
-import subprocess
 import sys
 from dataclasses import replace
 
+import lab
 import screens
-from harness import scratch_home
+from harness import DOWNWIND, row, run, scratch_home
 from recording_files import write_xdf
 
-from recordings.flight import Flight, describe
 from recordings.logbook import list_flights
-from recordings.store import seal
 from workflows.lesson import fly_lesson
 from workflows.logbook import open_flight
 from workflows.request import LessonRequest
 
-DOWNWIND = ("-m", "downwind")
 PEER = """
 import sys, neurokit2 as nk, pyxdf
 streams = {x["info"]["name"][0]: x["time_series"][:, 0].astype(float) for x in pyxdf.load_xdf(sys.argv[1])[0]}
@@ -39,29 +37,6 @@ FUNCTIONS = {
 }
 
 
-def run(*arguments):
-    """Seconds, peak megabytes and the output."""
-    # By way of a small process, since a child starts with its parent's peak as its own.
-    measuring = (
-        "import resource, subprocess, sys, time; start = time.perf_counter(); subprocess.check_call(sys.argv[1:]);"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    command = [sys.executable, "-c", measuring, sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    output, _, figures = done.stdout.rstrip().rpartition("\n")
-    seconds, peak = map(float, figures.split())
-    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3), output
-
-
-def row(name, results, first=0):
-    print(
-        f"{name:{36 + 21 * first}}" + "".join(f"{seconds:9.2f} s {mb:6.0f} MB" for seconds, mb, *_ in results),
-        flush=True,
-    )
-
-
 def uncached(flight):
     for path in flight.folder.glob("*.cache"):
         path.unlink()
@@ -73,11 +48,7 @@ def three_flights():
     if short := [x.id for x in list_flights().flights if x.id.endswith("00000005")]:
         return open_flight(short[0]), reference, long
     streams = {name: stream.window(0, 300) for name, stream in reference.streams.items()}
-    return (
-        seal(Flight(describe(replace(reference.manifest.origin, remarks=()), streams, "00000005"), streams)),
-        reference,
-        long,
-    )
+    return screens.sealed(replace(reference.manifest.origin, remarks=()), streams, "00000005"), reference, long
 
 
 def peer(home, flights):
@@ -111,17 +82,18 @@ def commands(home, flights):
     row("correct, with a note", [run(*DOWNWIND, "correct", x.id, "--note", "01:00 Good lookout") for x in flights])
     for flight in flights:
         (flight.folder / "corrections.json").unlink()
-    for suffix in ("acmi", "downwind"):
+    for suffix in ("acmi", "downwind", "npz"):
         row(f"export .{suffix}", [run(*DOWNWIND, "export", x.id, "-o", out / f"{x.id}.{suffix}") for x in flights])
-    row("export .npz", [run(*DOWNWIND, "export", flights[1].id, "-o", out / "windows.npz")], first=1)
     for name in ("bids", "csv"):
+        (out / name).mkdir()
         row(
             f"export {name}",
-            [run(*DOWNWIND, "export", x.id, "--format", name, "-o", out / f"{name}{x.id}") for x in flights[:2]],
+            [run(*DOWNWIND, "export", x.id, "--format", name, "-o", out / name / x.id) for x in flights],
         )
     os.environ["DOWNWIND_HOME"] = str(out / "home")
     row("import .downwind", [run(*DOWNWIND, "import", out / f"{x.id}.downwind") for x in flights])
     row("erase", [run(*DOWNWIND, "erase", "--flight", x.id, "--yes") for x in flights])
+    row("import csv", [run(*DOWNWIND, "import", out / "csv" / x.id) for x in flights])
     os.environ["DOWNWIND_HOME"] = str(home)
     shutil.rmtree(out)
 
@@ -152,6 +124,7 @@ def flying(home, _):
             path.unlink()
         os.environ["LOKY_MAX_CPU_COUNT"] = str(cores)
         row(f"assess --all, 32 flights, cores: {cores}", [run(*DOWNWIND, "assess", "--all")])
+    row("progress, of those", [run(*DOWNWIND, "progress")])
     os.environ["DOWNWIND_HOME"] = str(home)
     shutil.rmtree(home / "flown")
 
@@ -166,6 +139,7 @@ if __name__ == "__main__":
             "commands": commands,
             "functions": functions,
             "flying": flying,
+            "lab": lab.main,
             "screens": lambda *_: screens.main(),
         }
         for part in sys.argv[1:] or parts:

@@ -16,6 +16,9 @@ from importlib import import_module
 from itertools import count
 from pathlib import Path
 
+from assessors.models import shelf
+from assessors.models.card import read_card
+from assessors.models.graphs import open_graph
 from downwind.cli import main
 from recordings import logbook
 from recordings.corrections import read_corrections
@@ -82,6 +85,9 @@ def stored():
         found[flight.id] = [flight.pilot, samples, len(flight.events), read_corrections(folder).model_dump_json()]
     for path in (*Path().glob("out*"), *Path().glob("home/tables/*")):
         found[str(path)] = sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
+    for number, folder in enumerate(x for x in shelf.folders() if x.parent != shelf.SHIPPED):
+        graphs = [len(open_graph(path).get_outputs()) for path in sorted(folder.glob("*.onnx"))]
+        found[f"model {number}"] = [read_card(folder).verdict, graphs]
     return found
 
 
@@ -128,7 +134,8 @@ def _aftermath(command, before, after):
         with suppress(SystemExit):
             execute(command)
         wrong += ["the same command did not finish the job"] * (stored() != after)
-    return wrong + [f"{path} is left" for path in Path().rglob(".*") if path.is_dir() and any(path.iterdir())]
+    hidden = (path for path in Path().rglob(".*") if path.name != ".progress")  # which is kept, for training to resume
+    return wrong + [f"{path} is left" for path in hidden if path.is_dir() and any(path.iterdir())]
 
 
 if __name__ == "__main__":

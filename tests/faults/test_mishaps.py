@@ -12,6 +12,7 @@ from recordings.corrections import Corrections, Note, read_corrections, write_co
 from recordings.logbook import list_flights
 from recordings.store import open_sealed
 from tests.importers import making
+from tests.models.school import school
 from tests.sketch import Sketch
 from workflows import exporting
 from workflows.importing import import_files, options_from
@@ -22,6 +23,7 @@ RUNWAYS = (
     "le_displaced_threshold_ft,he_latitude_deg,he_longitude_deg,he_elevation_ft,he_displaced_threshold_ft\n"
     "XXXX,09,27,100,0,42,-71,100,0,42,-70.99,100,0\n"
 )
+forks = pytest.mark.skipif(sys.platform != "linux", reason="the runs are forks")
 
 
 def imported(folder, name, pilot, seconds):
@@ -29,7 +31,14 @@ def imported(folder, name, pilot, seconds):
     return import_files([log], options_from(pilot)).flights[0].flight
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the runs are forks")
+def mishaps(start, commands):
+    command = [sys.executable, "-m", "tests.faults.mishaps", start, json.dumps(commands)]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@forks
 def test_a_kill_or_a_full_disk_at_any_step_loses_nothing(tmp_path, monkeypatch):
     (start := tmp_path / "start").mkdir()
     monkeypatch.setenv("DOWNWIND_HOME", str(tmp_path / "other"))
@@ -46,14 +55,21 @@ def test_a_kill_or_a_full_disk_at_any_step_loses_nothing(tmp_path, monkeypatch):
         ["import", "muse.csv", "--into", flight.id],
         ["import", "in.downwind"],
         ["export", flight.id, "-o", "out.downwind"],
+        ["report", flight.id, "-o", "out.html"],
         ["correct", flight.id, "--approach-kt", "70"],
         ["runways", "runways.csv"],
         ["erase", "P07", "--yes"],
     ]
-    command = [sys.executable, "-m", "tests.faults.mishaps", start, json.dumps(commands)]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout) == {}, done.stdout
+    assert mishaps(start, commands) == {}
+
+
+@forks
+def test_a_kill_or_a_full_disk_in_training_leaves_a_whole_model_or_none(home, demo_flight, downwind_command):
+    school(demo_flight, lambda pilot: 0.16 / 2**pilot, pilots=4, flights=1)
+    downwind_command("evaluate", "stick", "--folds", 2)  # whose folds are kept, so that each run is short
+    (start := home.with_name("start")).mkdir()
+    home.rename(start / "home")
+    assert mishaps(start, [["train", "stick", "--folds", "2"]]) == {}
 
 
 def test_commands_at_the_same_time_each_have_their_effect(tmp_path):

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,27 +6,10 @@ import pytest
 import downwind
 from assessors.models import shelf
 from assessors.models.card import read_card
-from recordings.corrections import Corrections, write_corrections
 from recordings.errors import DownwindError
-from recordings.flight import Flight, describe
 from recordings.store import seal
-from recordings.streams import Stream
+from tests.models.school import CLASSES, landing, school
 from workflows import training
-
-CLASSES = ("none", "3rd", "2nd", "1st")
-
-
-def landing(demo_flight, stick, pilot="P01", number=0, step=1):
-    """The demo's final approach as if a person had flown it, with other stick movements."""
-    stream = demo_flight.streams["aircraft"]
-    rows = slice(-2000, None, step)
-    columns = {name: stream[name][rows] for name in stream.channels}
-    time_s = stream.time_s[rows] - stream.time_s[rows][0]
-    streams = {"aircraft": Stream.from_columns("aircraft", time_s, columns | {"stick_pitch": stick(time_s)})}
-    origin = replace(
-        demo_flight.manifest.origin, pilot=pilot, simulated=False, started_at=f"2026-01-01T10:{number:02}:00+00:00"
-    )
-    return Flight(describe(origin, streams, f"{pilot}{number}".lower()), streams)
 
 
 def sine(hertz, size=0.1):
@@ -70,15 +52,6 @@ def test_a_landing_is_shown_against_the_same_pilots_earlier_ones(demo_flight):
     stick = downwind.assess(landing(demo_flight, sine(1, 0.2), "P01", 5)).stick
     assert stick.history.landings == 2
     assert stick.landings[0].aggressiveness_per_s == pytest.approx(2 * stick.history.aggressiveness_per_s)
-
-
-def school(demo_flight, size_of):
-    random = np.random.default_rng(1)
-    for pilot in range(12):
-        for number in range(2):
-            size = size_of(pilot)
-            flight = seal(landing(demo_flight, lambda time_s: random.normal(0, size, len(time_s)), f"P{pilot}", number))  # noqa: B023
-            write_corrections(flight.folder, Corrections(pilot_class=CLASSES[pilot % 4]))
 
 
 def train(**choice):

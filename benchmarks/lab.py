@@ -1,0 +1,75 @@
+"""The part of speed.py that times a laboratory's commands. Those that need X-Plane get the tests' stand-in."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from harness import DOWNWIND, row, run
+
+from tests.xplane_standin import StandIn
+
+PILOTS = 6
+RECORD_S = 30
+
+
+@contextmanager
+def running(*arguments):
+    command = [sys.executable, *DOWNWIND, *map(str, arguments)]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0, arguments
+
+
+def until_said(process, words, start_s):
+    for line in process.stderr:
+        if words in line:
+            return time.perf_counter() - start_s
+    sys.exit(f"{process.args} never said '{words}'.")
+
+
+def live(flight):
+    """These run for as long as the flying does, so what is timed is the wait at each end."""
+    with StandIn(speed=1) as standin:
+        row("doctor", [run(*DOWNWIND, "doctor", "--host", standin.host)])
+        start_s = time.perf_counter()
+        with running("record", "--host", standin.host) as recorder:
+            print(f"record is recording after {until_said(recorder, 'Recording', start_s):.2f} s")
+            start_s = time.perf_counter()
+            with running("sensor", "replay", flight.folder) as sensor:
+                print(f"sensor replay is publishing after {until_said(sensor, 'Replaying', start_s):.2f} s")
+                time.sleep(RECORD_S)
+            start_s = time.perf_counter()
+            recorder.send_signal(signal.SIGINT)
+            recorder.communicate()
+            print(f"record has saved and assessed {RECORD_S} s {time.perf_counter() - start_s:.2f} s after Ctrl-C")
+
+
+def study(folder):
+    plan = run(*DOWNWIND, "plans", "levels")[2]
+    (path := folder / "timed.toml").write_text(plan.replace("pilots = 25", f"pilots = {PILOTS}"), encoding="utf-8")
+    row(f"study: levels, {PILOTS} virtual pilots", [run(*DOWNWIND, "study", path, "--virtual", "mixed")])
+    row("study --status", [run(*DOWNWIND, "study", path, "--virtual", "mixed", "--status")])
+    for command, *options in (["train"], ["evaluate", "-o", folder / "results"]):
+        shutil.rmtree(folder / "models", ignore_errors=True)  # or the folds would be reused
+        row(
+            f"{command} difficulty, 3 folds",
+            [run(*DOWNWIND, command, "difficulty", "--study", "timed", "--folds", 3, *options)],
+        )
+
+
+def main(home, flights):
+    shutil.rmtree(folder := home / "lab", ignore_errors=True)
+    folder.mkdir()
+    os.environ["DOWNWIND_HOME"] = str(folder)
+    live(flights[1])
+    study(folder)
+    os.environ["DOWNWIND_HOME"] = str(home)
+    shutil.rmtree(folder)
