@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 DOWNWIND = ("-m", "downwind")
+COMPILED = {"PYTHONDONTWRITEBYTECODE": ""}  # an installed program is compiled once, as its peers were
 
 
 def data_folder():
@@ -44,7 +45,7 @@ def run(*arguments):
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-c", measuring, sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=os.environ | COMPILED)
     if done.returncode:
         sys.exit(done.stderr)
     output, _, figures = done.stdout.rstrip().rpartition("\n")

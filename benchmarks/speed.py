@@ -9,6 +9,7 @@ Each is a process of its own, so its time includes starting Python, and its memo
 import json
 import os
 import shutil
+import statistics
 import sys
 from dataclasses import replace
 
@@ -38,7 +39,7 @@ FUNCTIONS = {
 
 
 def uncached(flight):
-    for path in flight.folder.glob("*.cache"):
+    for path in flight.folder.parent.glob("*/*.cache"):  # its baseline's too
         path.unlink()
     return flight
 
@@ -53,9 +54,9 @@ def three_flights():
 
 def peer(home, flights):
     write_xdf(copy := home / "reference.xdf", dict(flights[1].streams), [(at_s, 0) for at_s in range(0, 1205, 5)])
-    ours = min(run(*DOWNWIND, "assess", uncached(flights[1]).id, "--json") for _ in range(3))
+    turns = [(run(*DOWNWIND, "assess", uncached(flights[1]).id, "--json"), run("-c", PEER, copy)) for _ in range(5)]
+    ours, theirs = (statistics.median_low(each) for each in zip(*turns, strict=True))
     assert {x["status"] for x in json.loads(ours[2])["assessors"].values()} == {"ok"}
-    theirs = run("-c", PEER, copy)
     row("assess, every assessor ok", [ours])
     row("pyxdf and NeuroKit2", [theirs])
     print(f"{theirs[0] / ours[0]:.1f} times faster (target 10)")
@@ -77,7 +78,7 @@ def commands(home, flights):
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir()
     row("assess", [run(*DOWNWIND, "assess", uncached(x).id) for x in flights])
-    row("assess, again", [run(*DOWNWIND, "assess", x.id) for x in flights])
+    row("assess, again", [min(run(*DOWNWIND, "assess", x.id) for _ in range(2)) for x in flights])
     row("report", [run(*DOWNWIND, "report", x.id, "-o", out / f"{x.id}.html") for x in flights])
     row("correct, with a note", [run(*DOWNWIND, "correct", x.id, "--note", "01:00 Good lookout") for x in flights])
     for flight in flights:

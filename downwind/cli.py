@@ -81,6 +81,7 @@ def start(
 
 def main() -> None:
     gc.set_threshold(100_000)  # imports make many objects and no garbage
+    gc.freeze()  # which restarts the count toward a search of the older ones
     atexit.register(gc.freeze)  # nor need they be searched at the exit
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     for stream in (sys.stdout, sys.stderr):

@@ -65,7 +65,8 @@ def _gaze(evidence: Evidence, gaze: Stream, time_s: Floats) -> Floats:
     rows = (gaze.time_s.searchsorted(time_s, "right") - 1).clip(0)
 
     def column(*names: str) -> Floats:
-        return mean_of_known(np.array([gaze.time_s * np.nan, *(gaze[name] for name in names if name in gaze)]))
+        found = [gaze[name] for name in names if name in gaze]
+        return mean_of_known(np.array(found)) if found else gaze.time_s * np.nan
 
     x, y = (column(f"screen_{axis}")[rows] - 0.5 for axis in "xy")
     unit = "mm" if "pupil_left_mm" in gaze or "pupil_right_mm" in gaze else "px"

@@ -129,8 +129,12 @@ def _streams(evidence: Evidence, kind: str) -> list[tuple[str, bool]]:
     return [*((name, True) for name in evidence.names(kind)), *((name, kind in NEEDS_NO_UNIT) for name in bare)]
 
 
-@lru_cache(2)  # a live flight asks again at every decision
 def worn_at(rest: Rest, *, denoised: bool = True) -> Worn:
+    return _worn_at(rest, denoised)  # a cache takes a default that is spelt out for another call
+
+
+@lru_cache(2)  # several assessors ask, and a live flight asks again at every decision
+def _worn_at(rest: Rest, denoised: bool) -> Worn:
     if rest.flight is None:
         raise NotApplicableError(rest.why_none)
     rested = worn(Evidence.of(rest.flight, span_s=rest.span_s), denoised=denoised)

@@ -1,6 +1,7 @@
 """Windows of several sensors, as every network on people takes them. NaN is "not measured"."""
 
 from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from recordings.errors import DownwindError
 from recordings.streams import Floats
 
 GRAPH = "network"
-BATCH = 128
+BATCH, THREADS = 32, 2
 FEATURES_VERSION = 1  # of what the arrays hold. A change of theirs must keep older models fed as they were
 
 
@@ -59,8 +60,14 @@ def cut(frame_ends_s: Floats, frames: Floats, ends_s: Floats, steps: int, pooled
 def chances_by(model: Model, windows: Windows) -> Floats:
     if model.card.settings["features"] > FEATURES_VERSION:
         raise DownwindError(f"{model.folder} was trained by a newer Downwind. Upgrade, or delete that folder.")
-    batches = (windows.rows(slice(first, first + BATCH)) for first in range(0, len(windows), BATCH))
-    found = [model.run(GRAPH, batch.filled(model.card.settings["inputs"]))[0] for batch in batches]
+
+    def batch(first: int) -> Floats:
+        return model.run(GRAPH, windows.rows(slice(first, first + BATCH)).filled(model.card.settings["inputs"]))[0]
+
+    firsts = range(0, len(windows), BATCH)
+    found = [*map(batch, firsts[:1])]  # this loads the graph, and is all that a live flight has
+    with ThreadPoolExecutor(THREADS) as pool:
+        found += pool.map(batch, firsts[1:])
     return np.concatenate([np.empty((0, len(model.card.scores.classes))), *found])
 
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ import downwind
 from assessors.models import shelf
 from assessors.models.card import read_card
 from recordings.errors import DownwindError
+from recordings.flight import Flight, describe
 from recordings.store import seal
 from tests.models.school import CLASSES, landing, school
 from workflows import training
@@ -49,6 +51,12 @@ def test_the_shipped_model_judges_virtual_pilots_and_never_a_person(demo_flight)
 def test_a_landing_is_shown_against_the_same_pilots_earlier_ones(demo_flight):
     for pilot, number, size in (("P01", 1, 0.1), ("P01", 2, 0.1), ("P02", 3, 0.5), ("P01", 9, 0.5)):
         seal(landing(demo_flight, sine(1, size), pilot, number))
+    for number in range(6):  # rests, which must not crowd the landings out
+        rest = landing(demo_flight, sine(1), "P01", 3)
+        origin = replace(
+            rest.manifest.origin, lesson={"scenario": "rest"}, started_at=f"2026-01-01T10:03:0{number}+00:00"
+        )
+        seal(Flight(describe(origin, rest.streams, f"rest{number}"), rest.streams))
     stick = downwind.assess(landing(demo_flight, sine(1, 0.2), "P01", 5)).stick
     assert stick.history.landings == 2
     assert stick.landings[0].aggressiveness_per_s == pytest.approx(2 * stick.history.aggressiveness_per_s)
