@@ -1,6 +1,6 @@
 """What an assessor is, and what it is allowed to see."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
@@ -60,7 +60,7 @@ class Evidence:
         start_s, end_s = span_s or (-inf, inf)
         return cls(
             flight.manifest,
-            _Stretch(flight, *span_s) if span_s else flight.streams,
+            Deferred(flight.streams, lambda name: flight.window(name, *span_s)) if span_s else flight.streams,
             corrections.applied_to(x for x in flight.labels if x.name in SEEN_LABELS),
             [event for event in flight.events if start_s <= event.time_s <= end_s],
             (max(0.0, start_s), min(flight.duration_s, end_s)),
@@ -135,25 +135,25 @@ class Evidence:
         return self.manifest.origin.aircraft
 
 
-class _Stretch(Mapping[str, Stream]):
-    """A part of each stream, read when it is first asked for."""
+class Deferred(Mapping[str, Stream]):
+    """Streams that are each fetched when first asked for."""
 
-    def __init__(self, flight: Flight, start_s: float, end_s: float) -> None:
-        self._flight, self._span_s = flight, (start_s, end_s)
+    def __init__(self, names: Collection[str], fetch: Callable[[str], Stream]) -> None:
+        self._names, self._fetch = names, fetch
         self._read: dict[str, Stream] = {}
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._flight.streams)
+        return iter(self._names)
 
     def __len__(self) -> int:
-        return len(self._flight.streams)
+        return len(self._names)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._flight.streams
+        return name in self._names
 
     def __getitem__(self, name: str) -> Stream:
         if name not in self._read:
-            self._read[name] = self._flight.window(name, *self._span_s)
+            self._read[name] = self._fetch(name)
         return self._read[name]
 
 

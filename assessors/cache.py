@@ -1,10 +1,7 @@
 """Results are kept beside a flight, under a key of all that they depend on. Deleting them loses nothing."""
 
 import hashlib
-import sys
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -23,8 +20,6 @@ from recordings.flight import Flight
 from scenarios.runway_table import own_table_stamp
 
 RESULTS_FILE = "results.cache"
-UNASSESSED = ("other", "acceleration", "temperature")
-TURN_S = 1e-4
 
 
 def assess(flight: Flight, standard: str | None = None, baseline: Flight | None = None) -> Assessment:
@@ -50,28 +45,14 @@ def _measured(flight: Flight, evidence: Evidence) -> Assessment:
 
 
 def _afresh(evidence: Evidence) -> Assessment:
-    """Reading a file and importing a library each leave the other's core idle, so they are done together."""
-    wanted = [name for name, entry in evidence.manifest.streams.items() if entry.kind not in UNASSESSED]
-    with _quick_turns(), ThreadPoolExecutor(1) as reader:
-        for name in wanted:
-            reader.submit(evidence.streams.__getitem__, name)  # a damaged one fails again when it is needed
-        from assessors.pipeline import run_assessors  # opening a flight that is assessed already needs none of this
+    from assessors.reading_ahead import reading_ahead  # opening a flight that is assessed already needs none of this
+
+    with reading_ahead(evidence) as evidence:
+        from assessors.pipeline import run_assessors
 
         if evidence.names("ecg"):
             import_module("sleepecg")
-    return run_assessors(evidence)
-
-
-@contextmanager
-def _quick_turns() -> Iterator[None]:
-    """The reader needs the interpreter for an instant after each column, and would wait 5 ms for it every time."""
-    usual_s = sys.getswitchinterval()
-    sys.setswitchinterval(TURN_S)
-    try:
-        yield
-    finally:
-        if usual_s > 2 * TURN_S:  # or another thread has shortened it, and will put it back
-            sys.setswitchinterval(usual_s)
+        return run_assessors(evidence)
 
 
 def _key(flight: Flight, evidence: Evidence) -> str:
