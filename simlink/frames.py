@@ -10,10 +10,13 @@ class FrameWriter:
     def __init__(self, source: Source, *, simulated: bool) -> None:
         self._source = source
         self._aircraft = source.stream(AIRCRAFT, AIRCRAFT, AircraftState._fields, simulated=simulated)
+        self._begun = False
 
     def add(self, frame: Frame) -> None:
         self._source.label(INTERRUPTION, frame.interruption, frame.time_s)
-        if frame.state:
-            self._aircraft.add(frame.time_s, frame.state)
+        # Time zero is the first sample. If the link lost that one, a row of unknowns holds its place.
+        if frame.state or not (self._begun or frame.interruption):
+            self._aircraft.add(frame.time_s, frame.state or AircraftState())
+            self._begun = True
         for button in frame.buttons:
             self._source.event("button", frame.time_s, button=button)

@@ -101,7 +101,8 @@ def _state_at(flight: Flight, at_s: float, assessment: Assessment) -> tuple[floa
         raise DownwindError(f"Flight {flight.id} has no flight data to start from.")
     stream, legs = flight.streams[AIRCRAFT], assessment.legs
     altitude_ft = stream["indicated_altitude_ft" if "indicated_altitude_ft" in stream else "altitude_ft"]
-    usable = np.isfinite(stream["latitude_deg"] + altitude_ft) & (stream.time_s <= max(at_s, stream.time_s[0]))
+    usable = np.isfinite(stream["latitude_deg"] + altitude_ft)
+    usable &= stream.time_s <= max(at_s, stream.time_s[usable.argmax()])
     begun = [leg for leg in legs if leg.start_s <= at_s]
     if begun and begun[-1].name == Leg.LANDING and (at_s <= begun[-1].end_s or begun[-1] is legs[-1]):
         usable &= altitude_ft > np.interp(begun[-1].end_s, stream.time_s, altitude_ft) + LOWEST_START_FT

@@ -96,7 +96,7 @@ class XPlaneDriver:
         wind = self._weather.wind_at(placement.height_ft)
         placing.place(placement, self._runway.elevation_ft, wind, self._reader.parked_height_m)
         with self._link.lock:
-            self._frames.start_afresh()
+            self._frames.start_afresh(self._connection.sample)
             self._buttons.pressed()
 
     def fly(self, controls: Controls) -> None:

@@ -28,10 +28,10 @@ class Frames:
         self._was_reset = False
         self._sim_time_s = 0.0
 
-    def start_afresh(self) -> None:
+    def start_afresh(self, placed: Sample) -> None:
         """After a move of our own, which is no reset."""
         self.queue.clear()
-        self._before, self._was_reset = None, False
+        self._before, self._was_reset = placed, False
 
     def take(self, sample: Sample, now_s: float) -> None:
         self.check_silence(now_s)

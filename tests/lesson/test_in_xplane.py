@@ -5,14 +5,17 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 import downwind
 from recordings.errors import DownwindError
 from scenarios.airports import find_runway
 from simlink.simulator import Placement
+from simlink.xplane.driver import XPlaneDriver
 from tests.lessons import Cockpit, events, labels, write_scenario
-from tests.xplane_standin import StandIn
+from tests.xplane_standin import FRAME_S, StandIn
+from workflows.again import prepare_again
 from workflows.lesson import READY, fly_lesson
 from workflows.record import record
 from workflows.request import LessonRequest
@@ -61,6 +64,27 @@ def test_menus_pauses_replays_and_resets_are_marked_and_end_nothing(tmp_path):
     assert [label.end_s - label.start_s for label in marked] == pytest.approx([8, 6, 5, 0], abs=0.3)
     assert events(flight, "end")[0].detail == {"reason": "landed"}
     assert len(downwind.assess(flight).landings) == 1
+
+
+def test_a_flight_starts_at_the_unpause_even_if_its_first_frames_are_lost(tmp_path, monkeypatch):
+    pause = XPlaneDriver.pause
+
+    def then_lose_four_frames(driver, paused):
+        pause(driver, paused)
+        send, first = standin._native.send, standin.world.frame
+        standin._native.send = lambda: standin.world.frame > first + 4 and send()
+
+    monkeypatch.setattr(XPlaneDriver, "pause", then_lose_four_frames)
+    with StandIn(speed=None) as standin:
+        flight = fly(standin, write_scenario(tmp_path, SHORT_ILS), Cockpit(standin))
+    aircraft = flight.streams["aircraft"]
+    assert aircraft.time_s[:2] == pytest.approx([0, 4 * FRAME_S], abs=0.01)
+    assert np.isnan(aircraft.values[0]).all()
+    assert labels(flight, "level")[0].start_s == pytest.approx(0, abs=0.01)
+    assessment = downwind.assess(flight)
+    assert assessment.grade > 80
+    assert "failed" not in {each.status for each in assessment.assessors.values()}
+    assert prepare_again(flight, 0, LessonRequest("", virtual="expert")).moment.placement.height_ft > 700
 
 
 def test_the_instructor_can_take_control_and_give_it_back(tmp_path):

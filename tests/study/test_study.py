@@ -54,7 +54,7 @@ def test_two_pilots_fly_four_levels_over_a_lossy_link_with_every_label_within_a_
     first_samples_s, add = {}, FrameWriter.add
 
     def noting_the_first(writer, frame):
-        if frame.state:
+        if frame.interruption is None:
             first_samples_s.setdefault(writer, frame.time_s)
         add(writer, frame)
 
