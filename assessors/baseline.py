@@ -61,7 +61,7 @@ def find_rest(flight: Flight, chosen: Flight | None = None) -> Rest:
 def _rest_in(flight: Flight) -> tuple[float, float] | None:
     corrections = read_corrections(flight.folder)
     spans_s = [(x.start_s, x.end_s) for x in corrections.applied_to(flight.labels) if x.name == REST]
-    if not spans_s and str((flight.manifest.origin.lesson or {}).get("scenario")).lower() == REST:
+    if not spans_s and flight.manifest.origin.is_rest:
         spans_s = [corrections.trim_s or (0.0, flight.duration_s)]
     return next((span_s for span_s in spans_s if span_s[1] - span_s[0] >= SHORTEST_S), None)
 

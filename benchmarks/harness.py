@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 DOWNWIND = ("-m", "downwind")
-COMPILED = {"PYTHONDONTWRITEBYTECODE": ""}  # an installed program is compiled once, as its peers were
 
 
 def data_folder():
@@ -32,6 +31,7 @@ def best_s(job, repeats=5):
 @contextmanager
 def scratch_home():
     """A logbook of its own. BENCHMARK_HOME names one to keep, so that a second run need not fly again."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is compiled once, as its peers were
     with tempfile.TemporaryDirectory() as folder:
         os.environ["DOWNWIND_HOME"] = os.environ.get("BENCHMARK_HOME", folder)
         yield Path(os.environ["DOWNWIND_HOME"])
@@ -45,7 +45,7 @@ def run(*arguments):
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     command = [sys.executable, "-c", measuring, sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=os.environ | COMPILED)
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
     output, _, figures = done.stdout.rstrip().rpartition("\n")

@@ -3,7 +3,6 @@
 python benchmarks/logs.py [LOG...]      any other logs to time as well
 """
 
-import os
 import statistics
 import subprocess
 import sys
@@ -54,7 +53,6 @@ def main():
         logs = [*(two_hours_of(log, folder) for log in real[:2]), circuits(folder), *map(Path, sys.argv[1:])]
         commands = {f"import {name}": ["-c", f"import {modules}"] for name, modules in IMPORTS.items()}
         commands |= {f"assess {log.name}": ["-m", "downwind", "assess", log] for log in logs}
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy is compiled, as the libraries are
         times_s = {name: [] for name in commands}
         for _ in range(ROUNDS):  # in turn, so that whatever else the computer is doing slows them all alike
             for name, arguments in commands.items():

@@ -21,7 +21,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
-from harness import COMPILED, scratch_home
+from harness import scratch_home
 
 from recordings.flight import Flight, describe
 from recordings.logbook import list_flights
@@ -58,7 +58,6 @@ def terminal(command, home):
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 48, 160, 0, 0))
     settings = {"DOWNWIND_HOME": str(home), "TERM": "xterm-256color", "COLORTERM": "truecolor"}
-    settings |= COMPILED
     process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | settings)
     try:
         yield ours

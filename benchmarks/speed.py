@@ -38,9 +38,13 @@ FUNCTIONS = {
 }
 
 
-def uncached(flight):
-    for path in flight.folder.parent.glob("*/*.cache"):  # its baseline's too
+def forget_results(folder):
+    for path in folder.rglob("*.cache"):
         path.unlink()
+
+
+def uncached(flight):
+    forget_results(flight.folder)
     return flight
 
 
@@ -54,7 +58,10 @@ def three_flights():
 
 def peer(home, flights):
     write_xdf(copy := home / "reference.xdf", dict(flights[1].streams), [(at_s, 0) for at_s in range(0, 1205, 5)])
-    turns = [(run(*DOWNWIND, "assess", uncached(flights[1]).id, "--json"), run("-c", PEER, copy)) for _ in range(5)]
+    turns = []
+    for _ in range(5):
+        forget_results(home / "flights")  # its baseline's too
+        turns.append((run(*DOWNWIND, "assess", flights[1].id, "--json"), run("-c", PEER, copy)))
     ours, theirs = (statistics.median_low(each) for each in zip(*turns, strict=True))
     assert {x["status"] for x in json.loads(ours[2])["assessors"].values()} == {"ok"}
     row("assess, every assessor ok", [ours])
@@ -78,7 +85,7 @@ def commands(home, flights):
     shutil.rmtree(out, ignore_errors=True)
     out.mkdir()
     row("assess", [run(*DOWNWIND, "assess", uncached(x).id) for x in flights])
-    row("assess, again", [min(run(*DOWNWIND, "assess", x.id) for _ in range(2)) for x in flights])
+    row("assess, again", [run(*DOWNWIND, "assess", x.id) for x in flights])
     row("report", [run(*DOWNWIND, "report", x.id, "-o", out / f"{x.id}.html") for x in flights])
     row("correct, with a note", [run(*DOWNWIND, "correct", x.id, "--note", "01:00 Good lookout") for x in flights])
     for flight in flights:
@@ -121,8 +128,7 @@ def flying(home, _):
     for seed in range(26):
         fly_lesson(LessonRequest("circuit", level=2, pilot=f"P{seed}", virtual="average", seed=seed, rest_min=1))
     for cores in (1, os.cpu_count()):
-        for path in home.glob("flown/flights/*/*.cache"):
-            path.unlink()
+        forget_results(home / "flown")
         os.environ["LOKY_MAX_CPU_COUNT"] = str(cores)
         row(f"assess --all, 32 flights, cores: {cores}", [run(*DOWNWIND, "assess", "--all")])
     row("progress, of those", [run(*DOWNWIND, "progress")])

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from unicodedata import normalize
 
 from recordings.errors import DownwindError
+from recordings.marks import REST
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
@@ -34,6 +35,10 @@ class Origin:
     lesson: dict[str, Any] | None = None  # scenario, level and seed
     briefing: dict[str, Any] | None = None  # what the pilot was asked to fly
     remarks: tuple[str, ...] = ()  # what a reader should know about the data
+
+    @property
+    def is_rest(self) -> bool:
+        return str((self.lesson or {}).get("scenario")).lower() == REST
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from recordings.files import home
 from recordings.flight import Flight
 from recordings.kinds import AIRCRAFT
 from recordings.logbook import list_flights
-from recordings.marks import REST, Event, Label
+from recordings.marks import Event, Label
 from recordings.store import open_sealed
 from workflows import editing
 from workflows.logbook import keep_grade, open_flight
@@ -95,7 +95,7 @@ def _earlier_landings(flight: Flight) -> list[StickLanding]:
         if (each.origin.aircraft, each.origin.simulated) == (origin.aircraft, origin.simulated)
         and (each.origin.started_at or "") < origin.started_at
         and AIRCRAFT in each.streams
-        and (each.origin.lesson or {}).get("scenario") != REST
+        and not each.origin.is_rest
     ]
     landings: list[StickLanding] = []
     for flight_id in alike[-HISTORY_FLIGHTS:]:
