@@ -1,5 +1,6 @@
 """The part of speed.py that times a laboratory's commands. Those that need X-Plane get the tests' stand-in."""
 
+import json
 import os
 import shutil
 import signal
@@ -8,12 +9,19 @@ import sys
 import time
 from contextlib import contextmanager
 
-from harness import DOWNWIND, row, run
+from harness import DOWNWIND, data_folder, row, run
 
+from recordings.units import clock_text
 from tests.xplane_standin import StandIn
+from workflows.logbook import open_flight
 
 PILOTS = 6
 RECORD_S = 30
+
+
+def timed(command, *arguments):
+    row(command, [result := run(*DOWNWIND, *command.split(), *arguments)])
+    return result[2]
 
 
 @contextmanager
@@ -38,7 +46,7 @@ def until_said(process, words, start_s):
 def live(flight):
     """These run for as long as the flying does, so what is timed is the wait at each end."""
     with StandIn(speed=1) as standin:
-        row("doctor", [run(*DOWNWIND, "doctor", "--host", standin.host)])
+        timed("doctor", "--host", standin.host)
         start_s = time.perf_counter()
         with running("record", "--host", standin.host) as recorder:
             print(f"record is recording after {until_said(recorder, 'Recording', start_s):.2f} s")
@@ -50,6 +58,26 @@ def live(flight):
             recorder.send_signal(signal.SIGINT)
             recorder.communicate()
             print(f"record has saved and assessed {RECORD_S} s {time.perf_counter() - start_s:.2f} s after Ctrl-C")
+    assert {*flight.streams} <= {*open_flight("last").streams}
+
+
+def setting_up(folder):
+    for lesson in ("calibration", "ils", "aerobatics"):
+        flown = run(*DOWNWIND, "fly", lesson, "--virtual", "expert", "--seed", 1, "--json")
+        row(f"fly {lesson}", [flown])
+        if lesson == "calibration":
+            timed("panel calibrate", "last")
+        elif lesson == "ils":
+            timed("reference scan", "last")
+    figure = next(x for x in json.loads(flown[2])["maneuvers"] if x["name"] == "loop")
+    added = timed("reference add", "last", "--at", clock_text(figure["start_s"] + 2), "--json")
+    timed("reference remove", json.loads(added)["id"])
+    timed("runways", data_folder() / "flights/runways/runways.csv")
+    timed("sensor pair", "laptop", "--address", "127.0.0.1", "-o", folder / "pairing.json")
+    timed("sensor join", folder / "pairing.json")
+    timed("sensor leave")
+    timed("sensor unpair", "laptop")
+    timed("sensor new-rig", "spare")
 
 
 def study(folder):
@@ -71,5 +99,6 @@ def main(home, flights):
     os.environ["DOWNWIND_HOME"] = str(folder)
     live(flights[1])
     study(folder)
+    setting_up(folder)
     os.environ["DOWNWIND_HOME"] = str(home)
     shutil.rmtree(folder)

@@ -2,7 +2,7 @@
 
 python benchmarks/speed.py [peer] [commands] [functions] [flying] [lab] [screens]
 
-It needs Linux or macOS, and neurokit2 for `peer`.
+It needs Linux or macOS, neurokit2 for `peer`, and the test data's runway table for `lab`.
 Each is a process of its own, so its time includes starting Python, and its memory is that process's peak.
 """
 

@@ -11,10 +11,9 @@ import numpy as np
 from assessors.cache import assess
 from assessors.models.task import UNLABELLED, as_classes
 from assessors.parallel import each
-from recordings.drafts import draft_folder
 from recordings.errors import DownwindError
-from recordings.exporters.output import inert
-from recordings.files import home, move
+from recordings.exporters.output import inert, whole
+from recordings.files import home
 from recordings.store import open_sealed
 from workflows.training import FEW_FLIGHTS, Evaluation, Report
 
@@ -29,7 +28,8 @@ def check_free(folder: Path) -> None:
 
 def write_results(evaluation: Evaluation, page: str, folder: Path, report: Report) -> None:
     rows, scores = _table(evaluation, report), evaluation.scores.model_dump(mode="json")
-    with draft_folder(folder.parent) as draft:
+    with whole(folder) as draft:
+        draft.mkdir()
         (draft / "results.html").write_text(page, encoding="utf-8")
         document = {"data": evaluation.material.trained_on, "folds": evaluation.folds, **scores}
         (draft / "scores.json").write_text(json.dumps(document, indent=1), encoding="utf-8")
@@ -37,7 +37,6 @@ def write_results(evaluation: Evaluation, page: str, folder: Path, report: Repor
             writer = csv.DictWriter(file, list({name: 0 for row in rows for name in row}))
             writer.writeheader()
             writer.writerows({name: inert(cell) for name, cell in row.items()} for row in rows)
-        move(draft, folder)
 
 
 def _table(evaluation: Evaluation, report: Report) -> list[dict[str, Any]]:

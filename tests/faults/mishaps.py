@@ -26,6 +26,7 @@ from recordings.recovery import recover_interrupted
 from recordings.store import open_sealed
 
 WRITING = ("os.rename", "os.remove", "os.rmdir", "os.mkdir")
+WRITTEN = ("out*", "home/tables/*", "home/references/[!.]*", "home/rigs/[!.]*", "home/flights/*/calibration/[!.]*")
 KILLED = -signal.SIGKILL
 
 
@@ -83,7 +84,7 @@ def stored():
         flight = open_sealed(folder)
         samples = {name: len(stream.time_s) for name, stream in flight.streams.items()}
         found[flight.id] = [flight.pilot, samples, len(flight.events), read_corrections(folder).model_dump_json()]
-    for path in (*Path().glob("out*"), *Path().glob("home/tables/*")):
+    for path in (path for pattern in WRITTEN for path in Path().glob(pattern)):
         found[str(path)] = sum(each.stat().st_size for each in (path, *path.rglob("*")) if each.is_file())
     for number, folder in enumerate(x for x in shelf.folders() if x.parent != shelf.SHIPPED):
         graphs = [len(open_graph(path).get_outputs()) for path in sorted(folder.glob("*.onnx"))]

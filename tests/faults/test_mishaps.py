@@ -1,6 +1,7 @@
 """Commands that are killed, run out of disk, or run at the same time lose nothing and leave nothing half-written."""
 
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import downwind
 from recordings.corrections import Corrections, Note, read_corrections, write_corrections
 from recordings.logbook import list_flights
 from recordings.store import open_sealed
@@ -16,6 +18,8 @@ from tests.models.school import school
 from tests.sketch import Sketch
 from workflows import exporting
 from workflows.importing import import_files, options_from
+from workflows.lesson import fly_lesson
+from workflows.request import LessonRequest
 
 ROOT = Path(__file__).parents[2]
 RUNWAYS = (
@@ -58,6 +62,7 @@ def test_a_kill_or_a_full_disk_at_any_step_loses_nothing(tmp_path, monkeypatch):
         ["report", flight.id, "-o", "out.html"],
         ["correct", flight.id, "--approach-kt", "70"],
         ["runways", "runways.csv"],
+        ["sensor", "new-rig"],
         ["erase", "P07", "--yes"],
     ]
     assert mishaps(start, commands) == {}
@@ -69,7 +74,22 @@ def test_a_kill_or_a_full_disk_in_training_leaves_a_whole_model_or_none(home, de
     downwind_command("evaluate", "stick", "--folds", 2)  # whose folds are kept, so that each run is short
     (start := home.with_name("start")).mkdir()
     home.rename(start / "home")
-    assert mishaps(start, [["train", "stick", "--folds", "2"]]) == {}
+    commands = [["train", "stick", "--folds", "2"], ["evaluate", "stick", "--folds", "2", "-o", "out"]]
+    assert mishaps(start, commands) == {}
+
+
+@forks
+def test_a_kill_or_a_full_disk_leaves_a_whole_panel_or_reference_or_none(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOWNWIND_HOME", str((start := tmp_path / "start") / "home"))
+    looks, circuit = (fly_lesson(LessonRequest(x, virtual="expert", seed=1)) for x in ("calibration", "circuit"))
+    shutil.rmtree(looks.folder / "calibration")
+    downwind.assess(circuit)
+    commands = [
+        ["panel", "calibrate", looks.id],
+        ["reference", "scan", circuit.id],
+        ["reference", "add", circuit.id, "--at", "02:10"],
+    ]
+    assert mishaps(start, commands) == {}
 
 
 def test_commands_at_the_same_time_each_have_their_effect(tmp_path):
